@@ -1,0 +1,235 @@
+"""Plain, frozen data about tensors, tapes, graphs and runs: all that a view ever sees.
+
+Tensors are named by their serial number and ops by an id that is unique in a report. The same
+numbers appear in every record, which is how a choice made in one view reaches the others.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SourceLine:
+    """A line of the user's code."""
+
+    filename: str
+    line: int
+    text: str
+    label: str  # what the user calls the file: "train.py", or "In[3]" for a cell
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """The spread of a numeric tensor. Range, mean and histogram cover its finite elements."""
+
+    minimum: float | None
+    maximum: float | None
+    mean: float | None
+    deviation: float | None
+    zeros: int
+    nans: int
+    infs: int
+    histogram: tuple[int, ...]  # equal bins from minimum to maximum
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The top left corner of one matrix in a tensor."""
+
+    index: tuple[int, ...]  # position along the leading axes
+    texts: tuple[tuple[str, ...], ...]
+    numbers: tuple[tuple[float, ...], ...] | None  # None for strings
+
+
+@dataclass(frozen=True)
+class TensorSnapshot:
+    """A tensor or a variable."""
+
+    serial: int
+    name: str  # the user's name for it, such as "loss" or "model.w"; "" if it has none
+    kind: str  # "tensor", "variable", "symbolic" or "slices"
+    dtype: str
+    shape: tuple[int | None, ...] | None
+    device: str
+    nbytes: int
+    brief: str  # the value in a few characters, for a table cell
+    statistics: Statistics | None = None
+    grid: Grid | None = None
+    source: SourceLine | None = None
+    dropped: bool = False  # the values were let go to stay under the byte cap
+
+
+@dataclass(frozen=True)
+class OpSnapshot:
+    """One execution of an op, eagerly or as a node of a traced function."""
+
+    id: int
+    type: str
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    attrs: tuple[tuple[str, str], ...]
+    source: SourceLine | None
+    requested_device: str
+    device: str
+    placement_reason: str
+    thread: str
+    start_us: float  # since the report began
+    duration_us: float
+    output_bytes: int
+    phase: str = "forward"  # or "backward"
+    function: str = ""  # the traced function that it is a node of
+    node: str = ""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class TapeRow:
+    """An op that ran while a tape was open."""
+
+    op: int
+    type: str
+    source: SourceLine | None
+    inputs: tuple[TensorSnapshot, ...]
+    outputs: tuple[TensorSnapshot, ...]
+    gradients: tuple[TensorSnapshot | None, ...]  # of the target, for each output
+    kept_bytes: int
+    skipped_because: str = ""  # why the tape did not record it
+
+
+@dataclass(frozen=True)
+class BackwardStep:
+    """One use of a gradient rule."""
+
+    op: int
+    rule: str  # its source text
+    upstream: tuple[TensorSnapshot | None, ...]
+    results: tuple[TensorSnapshot | None, ...]
+
+
+@dataclass(frozen=True)
+class GraphNode:
+    """A box in a drawing of dataflow."""
+
+    name: str  # unique in its graph; slashes separate scopes
+    type: str
+    label: str  # the user's name for its output, if any
+    role: str  # "op", "input", "output", "constant" or "variable"
+    attrs: tuple[tuple[str, str], ...]
+    outputs: tuple[str, ...]  # dtype and shape of each
+    source: SourceLine | None
+    device: str = ""
+    op: int | None = None  # its latest execution
+    duration_us: float | None = None
+    bodies: tuple[GraphSnapshot, ...] = ()  # branches, loop bodies and called functions
+
+
+@dataclass(frozen=True)
+class GraphEdge:
+    """A tensor on its way from one node to another."""
+
+    start: str
+    end: str
+    label: str
+
+
+@dataclass(frozen=True)
+class GraphSnapshot:
+    """The dataflow of eager code, of a tape, or of one trace of a function."""
+
+    title: str
+    kind: str  # "eager", "tape" or "traced"
+    nodes: tuple[GraphNode, ...]
+    edges: tuple[GraphEdge, ...]
+    signature: str = ""
+    cause: str = ""  # why the function was traced
+    autograph_source: str = ""
+    generated_source: str = ""
+    nodes_left_out: int = 0
+
+
+@dataclass(frozen=True)
+class TapeSnapshot:
+    """What a tape recorded, and its latest backward pass."""
+
+    name: str
+    source: SourceLine | None
+    persistent: bool
+    watched: tuple[TensorSnapshot, ...]
+    rows: tuple[TapeRow, ...]
+    graph: GraphSnapshot
+    targets: tuple[TensorSnapshot, ...] = ()
+    gradients: tuple[tuple[TensorSnapshot, TensorSnapshot | None], ...] = ()  # source, gradient
+    steps: tuple[BackwardStep, ...] = ()
+    rows_left_out: int = 0
+    repeats: int = 1  # how many tapes were opened on this line
+    note: str = ""  # what is no longer known, and why
+
+
+@dataclass(frozen=True)
+class DeviceSnapshot:
+    """A logical device."""
+
+    name: str
+    description: str
+    op_count: int
+    live_bytes: int
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A tensor moved between devices for an op."""
+
+    op: int
+    origin: str
+    destination: str
+    nbytes: int
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of time that is not a single op."""
+
+    category: str  # "trace", "generate", "call" or "backward"
+    name: str
+    thread: str
+    start_us: float
+    duration_us: float
+    source: SourceLine | None
+
+
+@dataclass(frozen=True)
+class Total:
+    """Time and memory added up over the ops of one type or one line, kept or not."""
+
+    label: str
+    count: int
+    duration_us: float
+    output_bytes: int
+    source: SourceLine | None = None
+
+
+@dataclass(frozen=True)
+class RunMetadata:
+    """Where the time went."""
+
+    duration_us: float
+    op_count: int
+    spans: tuple[Span, ...]
+    by_type: tuple[Total, ...]
+    by_line: tuple[Total, ...]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Everything that one inspector shows."""
+
+    tensors: tuple[TensorSnapshot, ...] = ()
+    ops: tuple[OpSnapshot, ...] = ()
+    tapes: tuple[TapeSnapshot, ...] = ()
+    graphs: tuple[GraphSnapshot, ...] = ()
+    devices: tuple[DeviceSnapshot, ...] = ()
+    copies: tuple[Copy, ...] = ()
+    run_metadata: RunMetadata | None = None
+    ops_left_out: int = 0
+    error: str = ""  # the exception that ended the cell
