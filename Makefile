@@ -1,0 +1,88 @@
+# docs/development.md describes each target. Most of them hand ARGS to the program they run.
+
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := Scripts
+else
+PYTHON ?= python3
+BIN := bin
+endif
+
+VENV := .venv/$(BIN)
+ORACLE := .oracle/$(BIN)
+# A stamp is written last, so an interrupted install is taken up again by the next run.
+VENV_READY := .venv/.installed
+ORACLE_READY := .oracle/.installed
+NODE_READY := extension/node_modules/.package-lock.json
+
+DOCS ?= .cache/docs
+DOCS_REPOSITORY := https://github.com/tensorflow/docs.git
+DOCS_COMMIT := 7c3650212
+
+.PHONY: lab test lint lint-python lint-extension format extension oracle cases \
+	parity parity-guides parity-examples bench pins
+
+lab: $(VENV_READY)
+	$(VENV)/tfnb lab $(ARGS)
+
+test: $(VENV_READY)
+	$(VENV)/python -m tools.chromium
+	$(VENV)/python -m pytest $(ARGS)
+
+lint: lint-python lint-extension
+
+lint-python: $(VENV_READY)
+	$(VENV)/ruff check .
+	$(VENV)/ruff format --check .
+	$(VENV)/mypy
+
+lint-extension: $(NODE_READY)
+	cd extension && npm run lint && npm run typecheck
+
+format: $(VENV_READY)
+	$(VENV)/ruff check --fix-only .
+	$(VENV)/ruff format .
+
+extension: $(NODE_READY)
+	cd extension && npm run build
+
+oracle: $(ORACLE_READY)
+
+cases: $(ORACLE_READY)
+	$(ORACLE)/python tools/record_cases.py $(ARGS)
+
+parity: parity-guides parity-examples
+
+parity-guides: $(VENV_READY) $(ORACLE_READY) | $(DOCS)
+	$(VENV)/python -m tools.parity guides "$(DOCS)" --oracle $(ORACLE)/python $(ARGS)
+
+parity-examples: $(VENV_READY) $(ORACLE_READY)
+	$(VENV)/python -m tools.parity examples --oracle $(ORACLE)/python $(ARGS)
+
+bench: $(VENV_READY) $(ORACLE_READY)
+	$(VENV)/python -m benchmarks --oracle $(ORACLE)/python $(ARGS)
+
+pins: $(VENV_READY)
+	$(VENV)/python -m tools.pin
+
+$(VENV_READY): pyproject.toml requirements/dev.txt
+	$(PYTHON) -m venv .venv
+	$(VENV)/python -m pip install --constraint requirements/dev.txt --editable ".[dev]"
+	touch $@
+
+# What parity recorded on the previous oracle may not hold on the new one.
+$(ORACLE_READY): requirements/oracle.in requirements/oracle.txt
+	$(PYTHON) -m venv .oracle
+	$(ORACLE)/python -m pip install --constraint requirements/oracle.txt -r requirements/oracle.in
+	rm -rf .cache/parity
+	touch $@
+
+$(NODE_READY): extension/package.json extension/package-lock.json
+	cd extension && npm ci
+
+.cache/docs:
+	rm -rf $@.partial
+	git clone --filter=blob:none --no-checkout $(DOCS_REPOSITORY) $@.partial
+	git -C $@.partial sparse-checkout set site/en/guide site/en/tutorials/customization
+	git -C $@.partial checkout --quiet --detach $(DOCS_COMMIT)
+	mv $@.partial $@
