@@ -1,0 +1,81 @@
+"""The process that holds one runtime and times workloads in it on request.
+
+Usage: python -m benchmarks.server RUNTIME. Requests and replies are lines of JSON.
+"""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import json
+import os
+import sys
+import timeit
+import traceback
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from benchmarks.workloads import Mode
+from tools.runtimes import load_tensorflow
+
+# More than one, because only a later loss shows that a training step updated its weights rightly.
+CHECKED_CALLS = 3
+
+
+def build_call(runtime: str, program: str, mode: Mode) -> Callable[[], Any]:
+    if runtime == "torch":
+        return getattr(importlib.import_module("benchmarks.twins"), program)()
+    call = getattr(importlib.import_module("benchmarks.programs"), program)()
+    function = sys.modules["tensorflow"].function
+    if mode == "traced":
+        return partial(function(call.func), *call.args)
+    if mode == "tracing":
+        return lambda: function(call.func)(*call.args)
+    return call
+
+
+class Server:
+    """Answers the request `[method, *arguments]` with what that method returns."""
+
+    def __init__(self, runtime: str) -> None:
+        self.runtime = runtime
+
+    def load(self) -> str:
+        """Import the runtime and return its version."""
+        if self.runtime != "torch":
+            load_tensorflow(self.runtime)
+        return str(getattr(importlib.import_module(self.runtime), "__version__", ""))
+
+    def prepare(self, program: str, mode: Mode) -> list[Any]:
+        """Set a workload up, warm it, and return the results of its first calls."""
+        call = build_call(self.runtime, program, mode)
+        results = [call().numpy().tolist() for _ in range(CHECKED_CALLS)]
+        # timeit turns the cycle collector off, but users pay for it.
+        self.timer = timeit.Timer(call, setup=gc.enable)
+        self.calls, _ = self.timer.autorange()
+        return results
+
+    def time(self) -> float:
+        """Seconds a call, over one round of at least 0.2 s."""
+        return self.timer.timeit(self.calls) / self.calls
+
+
+def main(runtime: str) -> None:
+    # Whatever the runtime prints goes to standard error, so that it cannot spoil a reply.
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    # Every side computes on the CPU, where a call is finished when it returns.
+    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+    server = Server(runtime)
+    for line in sys.stdin:
+        method, *arguments = json.loads(line)
+        try:
+            reply = {"value": getattr(server, method)(*arguments)}
+        except Exception as error:
+            reply = {"error": "".join(traceback.format_exception_only(error)).strip()}
+        print(json.dumps(reply), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
