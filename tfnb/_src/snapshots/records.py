@@ -35,7 +35,10 @@ class Statistics:
 
 @dataclass(frozen=True)
 class Grid:
-    """The top left corner of one matrix in a tensor."""
+    """The top left corner of one matrix in a tensor. Views show up to 32 rows and columns.
+
+    A scalar is one row of one element, and a vector is one row.
+    """
 
     index: tuple[int, ...]  # position along the leading axes
     texts: tuple[tuple[str, ...], ...]
@@ -103,8 +106,8 @@ class BackwardStep:
 
     op: int
     rule: str  # its source text
-    upstream: tuple[TensorSnapshot | None, ...]
-    results: tuple[TensorSnapshot | None, ...]
+    upstream: tuple[TensorSnapshot | None, ...]  # one for each output of the op
+    results: tuple[TensorSnapshot | None, ...]  # one for each input
 
 
 @dataclass(frozen=True)
@@ -115,13 +118,14 @@ class GraphNode:
     type: str
     label: str  # the user's name for its output, if any
     role: str  # "op", "input", "output", "constant" or "variable"
-    attrs: tuple[tuple[str, str], ...]
-    outputs: tuple[str, ...]  # dtype and shape of each
+    attrs: tuple[tuple[str, str], ...]  # a constant is drawn as its "value"
+    outputs: tuple[str, ...]  # dtype and shape of each, such as "float32[?, 10]"
     source: SourceLine | None
     device: str = ""
     op: int | None = None  # its latest execution
     duration_us: float | None = None
     bodies: tuple[GraphSnapshot, ...] = ()  # branches, loop bodies and called functions
+    tensor: int | None = None  # serial of the variable or input that it stands for
 
 
 @dataclass(frozen=True)
@@ -130,7 +134,7 @@ class GraphEdge:
 
     start: str
     end: str
-    label: str
+    label: str  # its shape, such as "[?, 10]"
 
 
 @dataclass(frozen=True)
@@ -158,7 +162,7 @@ class TapeSnapshot:
     watched: tuple[TensorSnapshot, ...]
     rows: tuple[TapeRow, ...]
     graph: GraphSnapshot
-    targets: tuple[TensorSnapshot, ...] = ()
+    targets: tuple[TensorSnapshot, ...] = ()  # empty until a gradient is asked for
     gradients: tuple[tuple[TensorSnapshot, TensorSnapshot | None], ...] = ()  # source, gradient
     steps: tuple[BackwardStep, ...] = ()
     rows_left_out: int = 0
@@ -221,6 +225,18 @@ class RunMetadata:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """A likely mistake, in the user's own words. Backticks in its texts mark code."""
+
+    kind: str
+    message: str
+    hint: str
+    source: SourceLine | None
+    op: int | None = None
+    count: int = 1
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """Everything that one inspector shows."""
 
@@ -233,3 +249,5 @@ class Snapshot:
     run_metadata: RunMetadata | None = None
     ops_left_out: int = 0
     error: str = ""  # the exception that ended the cell
+    failed_inputs: tuple[TensorSnapshot, ...] = ()  # of the last op that has an error
+    findings: tuple[Finding, ...] = ()
