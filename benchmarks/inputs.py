@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-LEARNING_RATE = 0.05
+LEARNING_RATE = 0.01
 Floats = NDArray[np.float32]
 
 
