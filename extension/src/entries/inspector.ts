@@ -1,0 +1,2 @@
+/** The bundle that a kernel sends once, and that each widget's stub loads. */
+export { mount } from "../inspector";

@@ -1,0 +1,17 @@
+import { element, withAttributes } from "../dom";
+import type { Details } from "../parts";
+import { type Context, closest } from "../selection";
+
+export function renderDetails(details: Details, { selection, render }: Context): HTMLElement {
+  const node = withAttributes(element("div", "details"), { "aria-live": "polite" });
+  const keys = details.entries.map((entry) => entry.keys);
+  let shown: number | undefined;
+  selection.suggest(details.opening);
+  selection.follow((selected) => {
+    const index = closest(keys, selected);
+    if (index === shown) return;
+    shown = index;
+    node.replaceChildren(render(details.entries[index]?.part ?? details.otherwise));
+  });
+  return node;
+}

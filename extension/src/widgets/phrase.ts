@@ -1,0 +1,36 @@
+import { element, svgElement } from "../dom";
+import type { Histogram, Inline, Phrase } from "../parts";
+
+export function renderPhrase(phrase: Phrase): (Node | string)[] {
+  return (Array.isArray(phrase) ? phrase : [phrase]).map(renderInline);
+}
+
+function renderInline(inline: Inline): Node | string {
+  if (typeof inline === "string") return inline;
+  switch (inline.kind) {
+    case "Text":
+      return element(inline.code ? "code" : "span", inline.tone, inline.text);
+    case "Histogram":
+      return renderHistogram(inline);
+    case "Bar": {
+      const bar = element("span", `bar ${inline.category}`);
+      bar.style.width = `${inline.fraction && Math.max(inline.fraction * 56, 2)}px`;
+      return bar;
+    }
+  }
+}
+
+function renderHistogram({ counts, tone }: Histogram): SVGElement {
+  const peak = Math.max(...counts);
+  // A bin with one outlier in it must not vanish.
+  const steps = counts.map((count) => `V${1 - (count && Math.max(count / peak, 0.08))}h1`);
+  const svg = svgElement("svg", {
+    class: `histogram ${tone}`,
+    viewBox: `0 0 ${counts.length} 1`,
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": "histogram",
+  });
+  svg.append(svgElement("path", { d: `M0 1${steps.join("")}V1` }));
+  return svg;
+}

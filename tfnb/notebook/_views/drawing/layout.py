@@ -1,0 +1,147 @@
+"""Places an outline with Graphviz.
+
+Graphviz is given only sizes, never text. So nothing that a user wrote can be read as DOT, and the
+layout does not depend on the fonts of the machine that the kernel runs on.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from tfnb.notebook._views import wording
+from tfnb.notebook._views.drawing.outline import Box, Outline
+
+MARGIN = 8
+NODE_FONT = 12
+SMALL_FONT = 10
+_ADVANCE = 0.61  # the width of a monospaced character, in ems
+_POINTS_PER_INCH = 72
+
+# When the arrows cross more ranks than this in all, a full search takes seconds.
+_SPAN_FOR_FULL_SEARCH = 700
+_QUICK_SEARCH = "nslimit=2; mclimit=0.2;"
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Rectangle:
+    """An area, measured from the top left of the drawing."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Route:
+    """The way of an arrow: a chain of cubic curves, the tip, and the middle of its label."""
+
+    curve: tuple[Point, ...]
+    tip: Point
+    label: Point | None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where each box, arrow and frame of an outline is, by its position there."""
+
+    width: int
+    height: int
+    boxes: dict[int, Rectangle]
+    arrows: dict[int, Route]
+    frames: dict[int, Rectangle]
+
+
+def caption(box: Box) -> tuple[str, str]:
+    """Returns the two texts in a box: its op type and its name, either of which may be empty."""
+    return box.title, wording.printable(box.label, 28)
+
+
+def place(picture: Outline) -> Layout:
+    """Lays an outline out from top to bottom."""
+    import pygraphviz  # Loading Graphviz is slow, and many cells draw nothing.
+
+    graph = pygraphviz.AGraph(string=to_dot(picture))
+    try:
+        return _read(json.loads(graph.draw(format="json0", prog="dot")))
+    finally:
+        graph.close()
+
+
+def to_dot(picture: Outline) -> str:
+    """Returns the input for Graphviz."""
+    lines = [
+        "digraph {",
+        "compound=true; nodesep=0.2; ranksep=0.22; labeljust=l;",
+        _QUICK_SEARCH if sum(picture.spans()) > _SPAN_FOR_FULL_SEARCH else "",
+        'node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.5];',
+        *_frame_lines(picture, 0),
+    ]
+    for index, arrow in enumerate(picture.arrows):
+        attributes = [f"id={index}"]
+        if arrow.label:
+            attributes.append(f"label={_blank(_width(arrow.label, SMALL_FONT) + 6, SMALL_FONT)}")
+        if arrow.into_frame is not None:
+            attributes.append(f"lhead=cluster{arrow.into_frame}, minlen=2")
+        lines.append(f"n{arrow.start} -> n{arrow.end} [{', '.join(attributes)}];")
+    return "\n".join([*lines, "}"])
+
+
+def _frame_lines(picture: Outline, index: int) -> list[str]:
+    frame = picture.frames[index]
+    lines = []
+    for position in frame.boxes:
+        box = picture.boxes[position]
+        text = " ".join(filter(None, caption(box)))
+        width, height = (
+            (_width(text, SMALL_FONT) + 6, 14) if box.tiny else (_width(text, NODE_FONT) + 20, 22)
+        )
+        inches = f"width={width / _POINTS_PER_INCH:.3f}, height={height / _POINTS_PER_INCH:.3f}"
+        lines.append(f"n{position} [{inches}];")
+    for child in frame.children:
+        title = _blank(_width(picture.frames[child].title, SMALL_FONT), SMALL_FONT)
+        lines += [f"subgraph cluster{child} {{ label={title};", *_frame_lines(picture, child), "}"]
+    return lines
+
+
+def _width(text: str, font_size: int) -> int:
+    cells = sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    return math.ceil(cells * font_size * _ADVANCE)
+
+
+def _blank(width: int, height: int) -> str:
+    """Returns a label that only holds room."""
+    size = f'fixedsize="true" width="{max(width, 8)}" height="{height}"'
+    return f'<<table border="0" cellpadding="0" cellspacing="0" {size}><tr><td></td></tr></table>>'
+
+
+def _read(result: dict[str, Any]) -> Layout:
+    left, bottom, right, top = map(float, result["bb"].split(","))
+
+    def point(text: str) -> Point:
+        x, y = map(float, text.split(",")[-2:])
+        return x - left + MARGIN, top - y + MARGIN  # Graphviz measures upwards.
+
+    boxes, frames, arrows = {}, {}, {}
+    for item in result.get("objects", ()):
+        if item["name"].startswith("cluster"):
+            x0, y0, x1, y1 = item["bb"].split(",")
+            area = Rectangle(*point(f"{x0},{y1}"), float(x1) - float(x0), float(y1) - float(y0))
+            frames[int(item["name"].removeprefix("cluster"))] = area
+        else:
+            x, y = point(item["pos"])
+            width, height = (float(item[side]) * _POINTS_PER_INCH for side in ("width", "height"))
+            boxes[int(item["name"][1:])] = Rectangle(x - width / 2, y - height / 2, width, height)
+    for edge in result.get("edges", ()):
+        if "pos" in edge:
+            tip, *curve = map(point, edge["pos"].split())
+            label = point(edge["lp"]) if "lp" in edge else None
+            arrows[int(edge["id"])] = Route(tuple(curve), tip, label)
+    width, height = (math.ceil(extent) + 2 * MARGIN for extent in (right - left, top - bottom))
+    return Layout(width, height, boxes, arrows, frames)

@@ -1,0 +1,21 @@
+"""How much the text and static forms show. They are saved in the notebook, so they show less."""
+
+from __future__ import annotations
+
+from tfnb.notebook._views import parts, wording
+
+MAX_ROWS = 24
+MAX_CODE = 4000
+
+
+def rows(table: parts.Table) -> tuple[tuple[parts.Row, ...], str]:
+    """Returns the rows to show, and a note on the others."""
+    shown = table.rows[:MAX_ROWS]
+    rest = len(table.rows) - len(shown) + table.left_out
+    return shown, f"… {wording.count(rest, 'more row')} left out" if rest else ""
+
+
+def options(choice: parts.Choice) -> tuple[tuple[parts.Option, ...], str]:
+    """Returns the options to show, and a note on the others."""
+    rest = ", ".join(option.label for option in choice.options[choice.shown :])
+    return choice.options[: choice.shown], f"Only in the live inspector: {rest}." if rest else ""

@@ -1,0 +1,80 @@
+"""Puts the tabs together, and picks the one to open on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tfnb._src.snapshots.records import Snapshot
+from tfnb.notebook._views import wording
+from tfnb.notebook._views.links import Ops
+from tfnb.notebook._views.parts import Inspector, Notice, Option, Paragraph, Part, muted
+from tfnb.notebook._views.tabs import devices, graph, notices, run, tape, tensors
+
+
+@dataclass(frozen=True)
+class _View:
+    describe: Callable[[Snapshot, Ops], Part]
+    content: Callable[[Snapshot], object]  # false if there is nothing to show
+    when_empty: str
+
+
+_VIEWS = {
+    "tensors": _View(tensors.describe, lambda s: s.tensors, "No tensor was given a name."),
+    "tape": _View(tape.describe, lambda s: s.tapes, "No GradientTape was opened."),
+    "graph": _View(
+        graph.describe,
+        lambda s: any(graph.nodes for graph in s.graphs),
+        "No op ran and no function was traced.",
+    ),
+    "devices": _View(devices.describe, lambda s: s.devices, "No device was used."),
+    "run": _View(
+        run.describe,
+        lambda s: s.run_metadata and (s.run_metadata.op_count or s.run_metadata.spans),
+        "No op ran.",
+    ),
+}
+
+TABS = tuple(_VIEWS)
+
+
+def describe(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> Inspector:
+    """Returns the tree of parts for a snapshot. Tabs asked for by name open on the first."""
+    for name in tabs or ():
+        if name not in _VIEWS:
+            raise ValueError(f"There is no tab {name!r}. The tabs are {', '.join(TABS)}.")
+    names = list(dict.fromkeys(tabs or (name for name in TABS if _VIEWS[name].content(snapshot))))
+    ops = Ops(snapshot)
+    return Inspector(
+        notices=notices.describe(snapshot, ops),
+        tabs=tuple(Option(name, _describe_tab(name, snapshot, ops)) for name in names),
+        opening_tab=names[0] if tabs else _most_wanted(snapshot, names),
+        caption=_caption(snapshot) if names else "No tensors or ops to show.",
+    )
+
+
+def _describe_tab(name: str, snapshot: Snapshot, ops: Ops) -> Part:
+    view = _VIEWS[name]
+    if not view.content(snapshot):
+        return Paragraph(muted(view.when_empty))
+    try:
+        return view.describe(snapshot, ops)
+    except Exception as error:  # A fault in one view must not cost the user the others.
+        return Notice("error", Paragraph(f"tfnb could not draw the {name} view: {error!r}"))
+
+
+def _most_wanted(snapshot: Snapshot, names: list[str]) -> str:
+    """Returns the tab for the rarest thing that the cell did."""
+    wanted = {
+        "tape": bool(snapshot.tapes),
+        "graph": any(graph.kind == "traced" for graph in snapshot.graphs),
+        "devices": bool(snapshot.copies),
+    }
+    return next((name for name in wanted if wanted[name] and name in names), "".join(names[:1]))
+
+
+def _caption(snapshot: Snapshot) -> str:
+    metadata = snapshot.run_metadata
+    if metadata is None:
+        return ""
+    return f"{wording.count(metadata.op_count, 'op')} in {wording.duration(metadata.duration_us)}"

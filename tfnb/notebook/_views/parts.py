@@ -1,0 +1,283 @@
+"""The vocabulary that views are written in. `extension/src/parts.ts` mirrors it.
+
+Every string in a part is plain text, except `Drawing.svg`. Whatever has `keys` can be selected:
+see `links`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Tone = Literal["plain", "muted", "strong", "gradient", "alert"]
+Keys = tuple[str, ...]
+
+# Sets the pieces of a phrase apart, where a space would be too narrow.
+GAP = "\N{EN SPACE}"
+
+# Marks a field that stands in for interaction in the text and static forms.
+_NOT_LIVE: dict[str, Any] = {"live": False}
+
+
+@dataclass(frozen=True)
+class Text:
+    """Words in a tone of voice."""
+
+    text: str
+    tone: Tone = "plain"
+    code: bool = False
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """A word-sized bar chart."""
+
+    counts: tuple[int, ...]
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A word-sized share of a whole."""
+
+    fraction: float
+    category: str = "forward"
+
+
+Inline = str | Text | Histogram | Bar
+Phrase = Inline | tuple[Inline, ...]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """A line or two of running text."""
+
+    content: Phrase
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The title of what follows."""
+
+    content: Phrase
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines of Python."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Names with their values."""
+
+    items: tuple[tuple[str, Phrase], ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    """The head of a table column. A wide one takes the spare room, and gives it up first."""
+
+    title: str
+    numeric: bool = False
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of a table. Its note runs under all its cells but the first."""
+
+    cells: tuple[Phrase, ...]
+    keys: Keys = ()
+    tone: Tone = "plain"
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows under column titles. `left_out` counts the rows that did not fit."""
+
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    left_out: int = 0
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Values in a grid, shaded from -1 to 1. A shade of None marks a NaN or an Inf."""
+
+    texts: tuple[tuple[str, ...], ...]
+    shades: tuple[tuple[float | None, ...], ...]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A laid-out graph. Its nodes carry `data-node`, an index into `node_keys`."""
+
+    title: str
+    svg: str  # the inside of an <svg> element, styled by class
+    width: int
+    height: int
+    node_keys: tuple[Keys, ...]
+    listing: str = field(metadata=_NOT_LIVE)
+
+
+@dataclass(frozen=True)
+class Block:
+    """A stretch of a timeline, in microseconds."""
+
+    label: str
+    category: str
+    start: float
+    duration: float
+    keys: Keys
+
+
+@dataclass(frozen=True)
+class Lane:
+    """One row of a timeline."""
+
+    title: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Lanes over a shared time axis."""
+
+    lanes: tuple[Lane, ...]
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Parts one under another."""
+
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Parts side by side, where there is room, with their shares of the width."""
+
+    parts: tuple[Part, ...]
+    weights: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A part with a label to choose it by."""
+
+    label: str
+    part: Part
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of several parts. The forms that offer no choice show the first `shown` of them."""
+
+    options: tuple[Option, ...]
+    shown: int = field(default=1, metadata=_NOT_LIVE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What there is to say about one selectable thing."""
+
+    keys: Keys
+    part: Part
+
+
+@dataclass(frozen=True)
+class Details:
+    """The entry for whatever is selected. `opening` counts as selected until something is."""
+
+    entries: tuple[Entry, ...]
+    otherwise: Part
+    opening: Keys = ()
+    summary: Part | None = field(default=None, metadata=_NOT_LIVE)
+
+
+@dataclass(frozen=True)
+class Stepper:
+    """Entries in order. Stepping to one selects it, and selecting one steps to it."""
+
+    title: str
+    steps: tuple[Entry, ...]
+    summary: Part = field(metadata=_NOT_LIVE)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """An error or a finding."""
+
+    severity: Literal["error", "finding"]
+    part: Part
+    keys: Keys = ()
+
+
+Part = (
+    Paragraph
+    | Heading
+    | Code
+    | Facts
+    | Table
+    | Matrix
+    | Drawing
+    | Timeline
+    | Stack
+    | Columns
+    | Choice
+    | Details
+    | Stepper
+    | Notice
+)
+
+
+@dataclass(frozen=True)
+class Inspector:
+    """The root of the tree."""
+
+    notices: tuple[Notice, ...]
+    tabs: tuple[Option, ...]
+    opening_tab: str
+    caption: str
+
+
+def code(text: str, tone: Tone = "plain") -> Text:
+    """Returns text that is set as code."""
+    return Text(text, tone, code=True)
+
+
+def muted(text: str) -> Text:
+    """Returns text that stays in the background."""
+    return Text(text, "muted")
+
+
+def remark(text: str) -> Paragraph | None:
+    """Returns an aside, or None if there is nothing to say."""
+    return Paragraph(muted(text)) if text else None
+
+
+def stack(*parts: Part | None) -> Stack:
+    """Stacks the parts that are there."""
+    return Stack(tuple(part for part in parts if part is not None))
+
+
+def facts(*items: tuple[str, Phrase | None]) -> Facts | None:
+    """Lists the facts that have a value, if any has."""
+    known = tuple((name, value) for name, value in items if value)
+    return Facts(known) if known else None
+
+
+def choice(options: list[Option], shown: int = 1) -> Part:
+    """Offers a choice, unless there is only one option."""
+    return options[0].part if len(options) == 1 else Choice(tuple(options), shown)
+
+
+def inlines(phrase: Phrase) -> tuple[Inline, ...]:
+    """Returns the pieces of a phrase."""
+    return phrase if isinstance(phrase, tuple) else (phrase,)

@@ -1,0 +1,131 @@
+"""The devices view: what ran where, why, and what had to be copied for it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+
+from tfnb._src.snapshots.records import Copy, OpSnapshot, Snapshot
+from tfnb.notebook._views import links, wording
+from tfnb.notebook._views.parts import (
+    GAP,
+    Bar,
+    Column,
+    Heading,
+    Part,
+    Row,
+    Table,
+    Text,
+    code,
+    muted,
+    remark,
+    stack,
+)
+from tfnb.notebook._views.tabs import phrases
+
+MAX_ROWS = 64
+
+
+def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
+    """Describes the devices, the placements and the copies."""
+    parts: list[Part | None] = [_devices(snapshot)]
+    if snapshot.ops:
+        parts += [Heading("Placement"), _placements(snapshot.ops)]
+    if snapshot.ops_left_out:
+        parts.append(remark(f"{wording.count(snapshot.ops_left_out, 'more op')} left out."))
+    if snapshot.copies:
+        parts += [Heading("Copies"), _copies(snapshot.copies, ops)]
+    elif snapshot.ops:
+        parts.append(remark("Nothing was copied between devices."))
+    return stack(*parts)
+
+
+def _table(columns: tuple[Column, ...], rows: list[Row]) -> Table:
+    return Table(columns, tuple(rows[:MAX_ROWS]), max(len(rows) - MAX_ROWS, 0))
+
+
+def _devices(snapshot: Snapshot) -> Table:
+    total = sum(device.op_count for device in snapshot.devices) or 1
+    columns = (
+        Column("device"),
+        Column("ops", numeric=True),
+        Column(""),
+        Column("live bytes", numeric=True),
+        Column("hardware", wide=True),
+    )
+    rows = [
+        Row(
+            (
+                code(wording.device(device.name), "strong"),
+                f"{device.op_count:,}",
+                Bar(device.op_count / total),
+                wording.size(device.live_bytes),
+                muted(device.description),
+            )
+        )
+        for device in snapshot.devices
+    ]
+    return _table(columns, rows)
+
+
+def _was_overruled(op: OpSnapshot) -> bool:
+    """Whether the op ran elsewhere than asked. A request may be partial, such as "GPU"."""
+    asked = wording.device(op.requested_device).lower().removesuffix("*")
+    return asked not in op.device.lower()
+
+
+def _placements(ops: tuple[OpSnapshot, ...]) -> Table:
+    groups: dict[tuple[str, str, str], list[OpSnapshot]] = defaultdict(list)
+    for op in ops:
+        groups[op.requested_device, op.device, op.placement_reason].append(op)
+    rows = []
+    for group in sorted(groups.values(), key=lambda group: not _was_overruled(group[0])):
+        first = group[0]
+        types = [name for name, _ in Counter(op.type for op in group).most_common()]
+        asked = wording.device(first.requested_device)
+        used = code(wording.device(first.device))
+        cells = (
+            code(asked) if asked else muted("any"),
+            (used, GAP, Text("instead", "alert")) if _was_overruled(first) else used,
+            first.placement_reason,
+            f"{len(group):,}",
+            code(wording.place(first.source), "muted"),
+            code(wording.clip(", ".join(types), 80)),
+        )
+        rows.append(Row(cells, (links.placement_key(first),)))
+    columns = (
+        Column("asked for"),
+        Column("used"),
+        Column("why"),
+        Column("ops", numeric=True),
+        Column("first on"),
+        Column("types", wide=True),
+    )
+    return _table(columns, rows)
+
+
+def _copies(copies: tuple[Copy, ...], ops: links.Ops) -> Table:
+    """Lists the copies, largest first, with those that a loop repeats on one row."""
+    groups: dict[object, list[Copy]] = defaultdict(list)
+    for copy in copies:
+        op = ops.get(copy.op)
+        groups[copy.origin, copy.destination, op and (op.type, op.source)].append(copy)
+    rows = []
+    for group in sorted(groups.values(), key=lambda group: -sum(copy.nbytes for copy in group)):
+        first = group[0]
+        op = ops.get(first.op)
+        cells = (
+            code(f"{wording.device(first.origin)} → {wording.device(first.destination)}"),
+            f"{len(group):,}",
+            wording.size(sum(copy.nbytes for copy in group)),
+            code(op.type, "strong") if op else "",
+            phrases.source_line(op.source if op else None),
+        )
+        rows.append(Row(cells, ops.keys(first.op)))
+    columns = (
+        Column("route"),
+        Column("copies", numeric=True),
+        Column("bytes", numeric=True),
+        Column("for"),
+        Column("line", wide=True),
+    )
+    return _table(columns, rows)

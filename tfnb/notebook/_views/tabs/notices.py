@@ -1,0 +1,68 @@
+"""What stands above the tabs: the cell's error with its failing op, and the findings."""
+
+from __future__ import annotations
+
+from tfnb._src.snapshots.records import Finding, Snapshot
+from tfnb.notebook._views import links, wording
+from tfnb.notebook._views.parts import (
+    GAP,
+    Inline,
+    Notice,
+    Paragraph,
+    Phrase,
+    Text,
+    code,
+    facts,
+    muted,
+    remark,
+    stack,
+)
+from tfnb.notebook._views.tabs import phrases
+
+MAX_FINDINGS = 10
+MAX_INPUTS = 8
+
+
+def describe(snapshot: Snapshot, ops: links.Ops) -> tuple[Notice, ...]:
+    """Returns the notices, the error first."""
+    notices = [_error(snapshot, ops)] if snapshot.error else []
+    notices += [_finding(finding, ops) for finding in snapshot.findings[:MAX_FINDINGS]]
+    if (rest := len(snapshot.findings) - MAX_FINDINGS) > 0:
+        notices.append(Notice("finding", Paragraph(f"… {wording.count(rest, 'more finding')}")))
+    return tuple(notices)
+
+
+def _error(snapshot: Snapshot, ops: links.Ops) -> Notice:
+    name, colon, message = " ".join(snapshot.error.split()).partition(":")
+    headline = Paragraph((Text(name + colon, "alert"), message))
+    failed = next((op for op in reversed(snapshot.ops) if op.error), None)
+    if failed is None:
+        return Notice("error", headline)
+    inputs: list[tuple[str, Phrase]] = [
+        (
+            f"input {position}",
+            phrases.spaced(
+                (
+                    code(tensor.name, "strong") if tensor.name else "",
+                    code(phrases.tensor_type(tensor)),
+                    *phrases.value(tensor, "muted"),
+                )
+            ),
+        )
+        for position, tensor in enumerate(snapshot.failed_inputs[:MAX_INPUTS])
+    ]
+    op = ("failing op", (code(failed.type, "strong"), GAP, *phrases.source_line(failed.source)))
+    rest = len(snapshot.failed_inputs) - MAX_INPUTS
+    more = remark(f"… {wording.count(rest, 'more input')}" if rest > 0 else "")
+    return Notice("error", stack(headline, facts(op, *inputs), more), ops.keys(failed.id))
+
+
+def _finding(finding: Finding, ops: links.Ops) -> Notice:
+    repeats = f"{finding.count:,} times" if finding.count > 1 else ""
+    label: Inline = muted(phrases.dotted((finding.kind, repeats)))
+    part = stack(
+        Paragraph(phrases.marked_up(f"{finding.message} {finding.hint}".strip())),
+        Paragraph((label, GAP, *phrases.source_line(finding.source))),
+    )
+    keys = links.line_keys(finding.source) if finding.op is None else ops.keys(finding.op)
+    return Notice("finding", part, keys)

@@ -1,0 +1,111 @@
+"""How tensors, ops and source lines read in every view."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from tfnb._src.snapshots.records import OpSnapshot, SourceLine, TensorSnapshot
+from tfnb.notebook._views import wording
+from tfnb.notebook._views.parts import GAP, Histogram, Inline, Phrase, Text, Tone, code
+
+MAX_ATTRIBUTES = 12
+
+
+def tensor_type(tensor: TensorSnapshot) -> str:
+    """Returns "float32[64, 10]"."""
+    return tensor.dtype + wording.shape(tensor.shape)
+
+
+def is_tiny(tensor: TensorSnapshot) -> bool:
+    """Whether the values themselves say more than their range does."""
+    if tensor.shape is None:
+        return False
+    elements = 1
+    for size in tensor.shape:
+        elements *= size or 0
+    return elements <= 4
+
+
+def value(tensor: TensorSnapshot, tone: Tone = "plain") -> tuple[Inline, ...]:
+    """Returns the values of a tiny tensor or the range of a larger one, and any NaN or Inf."""
+    statistics = tensor.statistics
+    if statistics is None or is_tiny(tensor):
+        if tensor.dropped and not tensor.brief:
+            return (Text("dropped", "muted"),)
+        return (code(wording.clip(tensor.brief, 40), "alert" if faults(tensor) else tone),)
+    if statistics.minimum is None or statistics.maximum is None:
+        return faults(tensor)
+    low, high = wording.number(statistics.minimum), wording.number(statistics.maximum)
+    extent = code(
+        f"all {low}" if statistics.minimum == statistics.maximum else f"{low} … {high}", tone
+    )
+    return spaced((extent, *faults(tensor)))
+
+
+def faults(tensor: TensorSnapshot) -> tuple[Inline, ...]:
+    """Returns the counts of NaN and Inf, if there are any."""
+    if tensor.statistics is None:
+        return ()
+    counts = {"NaN": tensor.statistics.nans, "Inf": tensor.statistics.infs}
+    found = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    return (Text(found, "alert"),) if found else ()
+
+
+def histogram(tensor: TensorSnapshot, tone: Tone = "plain") -> Inline:
+    """Returns the histogram of a tensor that has enough values for one."""
+    statistics = tensor.statistics
+    if statistics is None or is_tiny(tensor) or not any(statistics.histogram):
+        return ""
+    return Histogram(statistics.histogram, tone)
+
+
+def source_line(source: SourceLine | None) -> tuple[Inline, ...]:
+    """Returns the place of a line, and its text."""
+    if source is None:
+        return ()
+    return (code(wording.place(source), "muted"), GAP, code(wording.clip(source.text.strip(), 160)))
+
+
+def attributes(attrs: tuple[tuple[str, str], ...]) -> list[tuple[str, Phrase]]:
+    """Returns an op's attributes as facts."""
+    items: list[tuple[str, Phrase]] = [
+        (wording.clip(name, 40), code(wording.clip(text, 120)))
+        for name, text in attrs[:MAX_ATTRIBUTES]
+    ]
+    if len(attrs) > MAX_ATTRIBUTES:
+        items.append(("…", wording.count(len(attrs) - MAX_ATTRIBUTES, "more attribute")))
+    return items
+
+
+def op_summary(op: OpSnapshot) -> tuple[Inline, ...]:
+    """Returns one line about an execution of an op."""
+    notes = [
+        wording.duration(op.duration_us),
+        f"made {wording.size(op.output_bytes)} on {wording.device(op.device)}",
+        f"in {op.function}" if op.function else "",
+        "backward pass" if op.phase == "backward" else "",
+    ]
+    failure = (Text("failed", "alert"),) if op.error else ()
+    return (
+        *spaced((code(op.type, "strong"), *failure, dotted(notes))),
+        " ",
+        *source_line(op.source),
+    )
+
+
+def marked_up(message: str) -> tuple[Inline, ...]:
+    """Sets what stands between backticks as code."""
+    pieces = message.split("`")
+    if len(pieces) % 2 == 0:
+        return (message,)
+    return tuple(code(piece, "strong") if i % 2 else piece for i, piece in enumerate(pieces))
+
+
+def dotted(notes: Iterable[str]) -> str:
+    """Joins the notes that are not empty."""
+    return " · ".join(filter(None, notes))
+
+
+def spaced(pieces: Iterable[Inline]) -> tuple[Inline, ...]:
+    """Puts a gap between the pieces that are not empty."""
+    return tuple(item for piece in pieces if piece for item in (GAP, piece))[1:]

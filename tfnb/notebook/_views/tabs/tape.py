@@ -1,0 +1,159 @@
+"""The tape view: the gradients that were asked for, then how they came about."""
+
+from __future__ import annotations
+
+from tfnb._src.snapshots.records import Snapshot, TapeRow, TapeSnapshot, TensorSnapshot
+from tfnb.notebook._views import drawing, links, wording
+from tfnb.notebook._views.parts import (
+    Column,
+    Columns,
+    Option,
+    Paragraph,
+    Part,
+    Phrase,
+    Row,
+    Table,
+    choice,
+    code,
+    muted,
+    remark,
+    stack,
+)
+from tfnb.notebook._views.tabs import backward, phrases
+from tfnb.notebook._views.tabs.tape_names import TapeNames
+
+MAX_TAPES = 6
+MAX_ROWS = 300
+MAX_SOURCES = 60
+
+
+def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
+    """Describes each tape."""
+    tapes = snapshot.tapes[:MAX_TAPES]
+    options = [
+        Option(phrases.dotted((tape.name or "tape", wording.place(tape.source))), _tape(tape, ops))
+        for tape in tapes
+    ]
+    rest = len(snapshot.tapes) - len(tapes)
+    return stack(
+        choice(options, shown=2),
+        remark(f"{wording.count(rest, 'more tape')} left out." if rest else ""),
+    )
+
+
+def _tape(tape: TapeSnapshot, ops: links.Ops) -> Part:
+    rows = tape.rows[:MAX_ROWS]
+    names = TapeNames(tape, rows)
+    return stack(
+        _headline(tape),
+        remark(tape.note),
+        _sources(tape, names),
+        backward.stepper(tape, names, ops),
+        _forward(tape, rows, names, ops) if rows else None,
+    )
+
+
+def _headline(tape: TapeSnapshot) -> Part:
+    skipped = sum(1 for row in tape.rows if row.skipped_because)
+    notes = (
+        f"{wording.count(len(tape.rows) - skipped, 'op')} recorded",
+        f"{skipped:,} not recorded" if skipped else "",
+        f"{tape.rows_left_out:,} more not listed" if tape.rows_left_out else "",
+        f"{wording.size(sum(row.kept_bytes for row in tape.rows))} kept for the backward pass",
+        "persistent" if tape.persistent else "",
+        f"one of {tape.repeats:,} tapes opened on this line" if tape.repeats > 1 else "",
+    )
+    place = code(wording.place(tape.source), "muted") if tape.source else ""
+    return Paragraph(
+        phrases.spaced((code(tape.name or "tape", "strong"), place, muted(phrases.dotted(notes))))
+    )
+
+
+def _sources(tape: TapeSnapshot, names: TapeNames) -> Part | None:
+    """Lists the sources with their gradients, the Nones first, and whatever else is watched."""
+    asked = {source.serial for source, _ in tape.gradients}
+    watched = {tensor.serial for tensor in tape.watched}
+
+    def row(source: TensorSnapshot, gradient: Phrase, spread: Phrase, note: str) -> Row:
+        cells = (
+            code(names.of(source), "strong"),
+            code(phrases.tensor_type(source)),
+            phrases.value(source),
+            gradient,
+            spread,
+            muted(note),
+        )
+        return Row(cells, links.tensor_keys(source))
+
+    rows = []
+    for source, gradient in sorted(tape.gradients, key=lambda pair: pair[1] is not None):
+        if gradient is None:
+            why = "no recorded path carries a gradient to it"
+            note = why if source.serial in watched else "the tape did not watch it"
+            rows.append(row(source, code("None", "alert"), "", note))
+        else:
+            values = phrases.value(gradient, "gradient")
+            note = "IndexedSlices" if gradient.kind == "slices" else ""
+            rows.append(row(source, values, phrases.histogram(gradient, "gradient"), note))
+    rows += [
+        row(tensor, muted("not asked for"), "", "watched")
+        for tensor in tape.watched
+        if tensor.serial not in asked
+    ]
+    if not rows:
+        return remark("It watches nothing.")
+    columns = (
+        Column("source"),
+        Column("type"),
+        Column("value"),
+        Column(f"gradient of {names.target}" if tape.targets else "gradient"),
+        Column(""),
+        Column("", wide=True),
+    )
+    return Table(columns, tuple(rows[:MAX_SOURCES]), max(len(rows) - MAX_SOURCES, 0))
+
+
+def _forward(
+    tape: TapeSnapshot, rows: tuple[TapeRow, ...], names: TapeNames, ops: links.Ops
+) -> Part:
+    columns = (
+        Column("line", numeric=True),
+        Column("forward pass", wide=True),
+        Column("value"),
+        Column("gradient"),
+        Column("kept", numeric=True),
+    )
+    left_out = len(tape.rows) - len(rows) + tape.rows_left_out
+    table = Table(columns, tuple(_row(tape, row, names, ops) for row in rows), left_out)
+    if not tape.graph.nodes:
+        return table
+    drawn = drawing.draw(
+        tape.graph,
+        ops,
+        faded={row.op for row in rows if row.skipped_because},
+        labels={row.op: names.of(row.outputs[0]) for row in rows if row.outputs},
+        listed=False,
+    )
+    return Columns((table, stack(drawn.drawing, remark(drawn.omissions))), (5, 3))
+
+
+def _row(tape: TapeSnapshot, row: TapeRow, names: TapeNames, ops: links.Ops) -> Row:
+    line = ""
+    if row.source:
+        at_home = tape.source is None or row.source.filename == tape.source.filename
+        line = str(row.source.line) if at_home else wording.place(row.source)
+    gradient: Phrase = ""
+    if reached := next(filter(None, row.gradients), None):
+        gradient = phrases.value(reached, "gradient")
+    elif tape.steps and not row.skipped_because:
+        gradient = muted("none")
+    cells = (
+        code(line, "muted"),
+        names.equation(row),
+        phrases.value(row.outputs[0]) if row.outputs else "",
+        gradient,
+        wording.size(row.kept_bytes) if row.kept_bytes else "",
+    )
+    if row.skipped_because:
+        return Row(cells, ops.keys(row.op), "muted", f"↳ not recorded: {row.skipped_because}")
+    return Row(cells, ops.keys(row.op))

@@ -1,0 +1,47 @@
+"""Short names for the tensors on a tape, so that its ops read as equations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+
+from tfnb._src.snapshots.records import TapeRow, TapeSnapshot, TensorSnapshot
+from tfnb.notebook._views import wording
+from tfnb.notebook._views.parts import Inline, code
+from tfnb.notebook._views.tabs import phrases
+
+MAX_OPERANDS = 6
+
+
+class TapeNames:
+    """Gives a tensor the user's name, or else t1, t2, … in order, or the value of a literal."""
+
+    def __init__(self, tape: TapeSnapshot, rows: Sequence[TapeRow]) -> None:
+        self._names: dict[int, str] = {}
+        taken = {tensor.name for row in rows for tensor in (*row.inputs, *row.outputs)}
+        self._fresh = (name for i in count(1) if (name := f"t{i}") not in taken)
+        self._computed = {tensor.serial for row in tape.rows for tensor in row.outputs}
+        self._computed.update(tensor.serial for tensor in (*tape.watched, *tape.targets))
+        for row in rows:
+            self.equation(row)
+        self.target = self._list(tape.targets) or "target"
+
+    def of(self, tensor: TensorSnapshot) -> str:
+        """Returns the name of a tensor."""
+        if tensor.name:
+            return wording.clip(tensor.name, 32)
+        if tensor.serial not in self._names:
+            literal = tensor.serial not in self._computed and phrases.is_tiny(tensor)
+            short = literal and 0 < len(tensor.brief) <= 12
+            self._names[tensor.serial] = tensor.brief if short else next(self._fresh)
+        return self._names[tensor.serial]
+
+    def equation(self, row: TapeRow) -> tuple[Inline, ...]:
+        """Returns "h = Relu(t2)"."""
+        operands = self._list(row.inputs)
+        results = f"{self._list(row.outputs)} = " if row.outputs else ""
+        return (code(results), code(row.type, "strong"), code(f"({operands})"))
+
+    def _list(self, tensors: Sequence[TensorSnapshot]) -> str:
+        names = [self.of(tensor) for tensor in tensors[:MAX_OPERANDS]]
+        return ", ".join([*names, "…"] if len(tensors) > MAX_OPERANDS else names)
