@@ -1,0 +1,27 @@
+"""tfnb: TensorFlow with the lid off.
+
+>>> import tfnb as tf
+>>> float(tf.reduce_sum(tf.constant([1.0, 2.0]) * 2))
+6.0
+"""
+
+from tfnb import config, debugging, dtypes, errors, linalg, math, nest, nn, random
+from tfnb._src.autodiff.tape import GradientTape, UnconnectedGradients
+from tfnb._src.base.device_names import DeviceSpec
+from tfnb._src.base.log import get_logger
+from tfnb._src.base.shapes import TensorShape
+from tfnb._src.core.context import executing_eagerly
+from tfnb._src.core.conversion import convert_to_tensor, register_tensor_conversion_function
+from tfnb._src.core.graph import Graph, Operation
+from tfnb._src.core.scopes import device, get_current_name_scope, init_scope, name_scope
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.type_spec import TensorSpec, TypeSpec, type_spec_from_value
+from tfnb._src.library import wiring as _wiring
+from tfnb._src.library.arrays import *
+from tfnb._src.library.math import *
+from tfnb._src.library.nn import *
+from tfnb._src.library.state import *
+from tfnb._src.ops.indexed_slices import IndexedSlices, IndexedSlicesSpec
+from tfnb.dtypes import *
+
+_wiring.connect()

@@ -1,0 +1,1 @@
+"""The runtime, in layers. Private: only the names that `tfnb` re-exports are stable."""

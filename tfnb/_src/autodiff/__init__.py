@@ -1,0 +1,1 @@
+"""Differentiation: tapes, backpropagation and forward mode."""

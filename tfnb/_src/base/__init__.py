@@ -1,0 +1,1 @@
+"""Vocabulary that needs no tensors: dtypes, shapes, errors, nests and device names."""

@@ -1,0 +1,1 @@
+"""Function graphs, calls, branches and loops, and their gradients."""

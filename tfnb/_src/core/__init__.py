@@ -1,0 +1,1 @@
+"""Tensors, ops, graphs and the one dispatch that joins them."""

@@ -1,0 +1,1 @@
+"""TensorFlow's Python functions, composed from the layers below."""

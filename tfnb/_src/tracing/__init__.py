@@ -1,0 +1,1 @@
+"""tf.function: its arguments, its cache and its concrete functions."""

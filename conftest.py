@@ -1,0 +1,11 @@
+"""What every test and every docstring example starts with."""
+
+import numpy as np
+import pytest
+
+import tfnb
+
+
+@pytest.fixture(autouse=True)
+def _names_in_examples(doctest_namespace):
+    doctest_namespace.update(tf=tfnb, np=np)

@@ -1,0 +1,129 @@
+"""Backpropagation: the one routine behind tapes, traced gradients and forward mode."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from tfnb._src.autodiff import vector_space
+from tfnb._src.autodiff.lease import twin
+from tfnb._src.autodiff.recording import Entry, Recording
+from tfnb._src.base import provenance
+from tfnb._src.core.context import local, observers
+from tfnb._src.core.gradient_rule import DeferredShape, map_kept
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.indexed_slices import IndexedSlices
+
+
+def backpropagate(
+    recording: Recording,
+    targets: Sequence[Tensor],
+    seeds: Sequence[Any],
+    sources: Sequence[Tensor],
+    consume: bool = False,
+) -> list[Any]:
+    """The gradient for each source, or None, given the gradient of each target.
+
+    With `consume`, the recording is emptied, and each entry is freed as soon as it has been used.
+    """
+    wanted = {source._serial for source in sources}
+    path, on_path = _path(recording, targets, wanted)
+    # Other recorders must still know the kept outputs when the rules come to use them.
+    leases = [e.lease and e.lease() for e in path] if local.state.recorders else None
+    if consume:
+        recording.clear()
+
+    sums: dict[int, list[Any]] = {}
+    for target, seed in zip(targets, seeds, strict=True):
+        _add_to(sums, target._serial, seed)
+
+    while path:
+        entry = path.pop()
+        lease = leases.pop() if leases else None
+        upstream, is_reached = [], False
+        for serial in entry.outputs:
+            terms = sums.pop(serial, None)
+            upstream.append(terms and vector_space.total(terms))
+            if terms:
+                is_reached = True
+                if serial in wanted:
+                    sums[serial] = upstream[-1:]
+        if not is_reached:
+            continue
+        needs = [serial in on_path for serial in entry.inputs]
+        gradients = apply_rule(entry, upstream, needs, lease)
+        for serial, is_needed, gradient in zip(entry.inputs, needs, gradients, strict=False):
+            if is_needed:
+                _add_to(sums, serial, gradient)
+
+    totals = {serial: vector_space.total(sums[serial]) for serial in wanted if serial in sums}
+    return [totals.get(source._serial) for source in sources]
+
+
+def _add_to(sums: dict[int, list[Any]], serial: int, gradient: Any) -> None:
+    if gradient is None:
+        return
+    if serial in sums:
+        vector_space.accumulate(sums[serial], gradient)
+    else:
+        sums[serial] = [gradient]
+
+
+def _path(
+    recording: Recording, targets: Sequence[Tensor], sources: set[int]
+) -> tuple[list[Entry], set[int]]:
+    """The entries between the sources and the targets, in order, and the tensors on the way."""
+    producers = recording.producers
+    behind: dict[int, Entry] = {}
+    frontier = [target._serial for target in targets]
+    while frontier:
+        entry = producers.get(frontier.pop())
+        if entry is not None and entry.outputs[0] not in behind:
+            behind[entry.outputs[0]] = entry
+            frontier += entry.inputs
+
+    # Serial numbers rise with time, so sorting by them puts each op after its inputs.
+    path, on_path = [], set(sources)
+    for serial in sorted(behind):
+        entry = behind[serial]
+        if not on_path.isdisjoint(entry.inputs):
+            path.append(entry)
+            on_path.update(entry.outputs)
+    return path, on_path
+
+
+def apply_rule(entry: Entry, upstream: list[Any], needs: list[bool], lease: Any) -> Sequence[Any]:
+    """Runs the gradient rule of one entry."""
+    rule = entry.op.gradient_rule
+    if rule is None:
+        raise LookupError(
+            f"No gradient is defined for the op {entry.op.name}. Put tf.stop_gradient around "
+            "it, or give it one with tf.custom_gradient. It ran here:\n"
+            f"{provenance.describe_site(entry.site)}"
+        )
+    if not rule.takes_raw_upstream:
+        for index, gradient in enumerate(upstream):
+            if type(gradient) is IndexedSlices:
+                upstream[index] = gradient.__tf_tensor__()
+            elif gradient is None and entry.zeros:
+                upstream[index] = vector_space.zeros(*entry.zeros[index])
+
+    kept = entry.kept
+    graph = local.state.graph
+    if graph is not None or lease is not None:
+
+        def restore(value: Any) -> Any:
+            if type(value) is DeferredShape:
+                return value.resolve()
+            return twin(value, lease) if lease and value._serial in entry.outputs else value
+
+        kept = map_kept(restore, kept)
+
+    if graph is None:
+        gradients = rule.apply(upstream, needs, kept)
+    else:
+        with graph.attributing_to(entry.site):
+            gradients = rule.apply(upstream, needs, kept)
+    for observer in observers:
+        observer.rule_applied(entry, upstream, gradients)
+    return gradients

@@ -1,0 +1,69 @@
+"""How a recorder learns that a tensor is gone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from tfnb._src.core.tensor import EagerTensor
+
+
+class Ledger(dict[int, Any]):
+    """What one recorder knows of each tensor, by serial number."""
+
+    def __init__(self) -> None:
+        self._gone: list[int] = []
+        self._is_releasing = False
+
+    def release(self, serials: Sequence[int]) -> None:
+        # Dropping one entry can end the leases of its inputs, and so on down a long chain.
+        # Those calls only queue their numbers, so the chain unwinds in this loop.
+        gone = self._gone
+        gone += serials
+        if not self._is_releasing:
+            self._is_releasing = True
+            try:
+                while gone:
+                    self.pop(gone.pop(), None)
+            finally:
+                self._is_releasing = False
+
+
+class Lease:
+    """Counts the uses of one op's outputs, and takes them out of the ledgers after the last.
+
+    The outputs hold it, and so does each tape entry that has one of them as an input. Python's
+    reference count is thus the use count, and the cycle collector is never needed.
+    """
+
+    __slots__ = ("__weakref__", "ledgers", "serials")
+
+    def __init__(self, serials: Sequence[int], ledger: Ledger) -> None:
+        self.serials = serials
+        self.ledgers = [ledger]
+
+    def __del__(self) -> None:
+        for ledger in self.ledgers:
+            ledger.release(self.serials)
+
+
+def lease_outputs(outputs: Sequence[Any], serials: Sequence[int], ledger: Ledger) -> Lease | None:
+    """Has `ledger` told when an op's outputs are gone. A graph keeps its tensors for good."""
+    if type(outputs[0]) is not EagerTensor:
+        return None
+    lease = outputs[0]._lease
+    if lease is not None:
+        lease.ledgers.append(ledger)
+        return lease
+    lease = Lease(serials, ledger)
+    for output in outputs:
+        output._lease = lease
+    return lease
+
+
+def twin(tensor: EagerTensor, lease: Lease | None) -> EagerTensor:
+    """The same tensor under another lease. An entry keeps its outputs with none at all, or it
+    would keep itself alive."""
+    copy = EagerTensor(tensor._value, tensor._dtype, tensor._device)
+    copy._serial, copy._lease = tensor._serial, lease
+    return copy

@@ -1,0 +1,62 @@
+"""All that differentiation needs to know about gradients: zeros, ones and sums.
+
+A gradient is a tensor, an IndexedSlices or a tensor list. None stands for a zero that nobody has
+had to make. These functions are ops, so they serve eager code and graphs alike.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from tfnb._src.base import dtypes
+from tfnb._src.base.dtypes import DType
+from tfnb._src.core.gradient_rule import DeferredShape, Shape, kept_shape
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.arithmetic import AddN, AddV2
+from tfnb._src.ops.creation import OnesLike, filled
+from tfnb._src.ops.indexed_slices import IndexedSlices, densified
+from tfnb._src.ops.tensor_lists import zero_list
+
+
+def zeros(shape: Shape, dtype: DType) -> Tensor:
+    if dtype is dtypes.variant:
+        return zero_list()
+    return filled(shape.resolve() if type(shape) is DeferredShape else shape, 0, dtype, "zeros")
+
+
+def zeros_like(tensor: Tensor, dtype: DType | None = None) -> Tensor:
+    """The zero gradient of a tensor. For a variable's handle, give the variable's dtype."""
+    return zeros(kept_shape(tensor), dtype or tensor._dtype)
+
+
+def ones_like(tensor: Tensor) -> Tensor:
+    return OnesLike(tensor, name="ones")
+
+
+def add(a: Tensor, b: Tensor) -> Tensor:
+    return AddN([a, b]) if a._dtype is dtypes.variant else AddV2(a, b)
+
+
+def accumulate(terms: list[Any], gradient: Any) -> None:
+    """Adds to a sum in progress. Dense terms are added at once, so that they can be freed."""
+    if type(gradient) is IndexedSlices or type(terms[-1]) is IndexedSlices:
+        terms.append(gradient)
+    else:
+        terms[-1] = add(terms[-1], gradient)
+
+
+def total(terms: Sequence[Any]) -> Any:
+    """The sum of gradients. It stays sparse if they all are."""
+    if len(terms) == 1:
+        return terms[0]
+    if not all(type(term) is IndexedSlices for term in terms):
+        return AddN([densified(term) for term in terms])
+    from tfnb._src.ops.casting import Cast
+    from tfnb._src.ops.joining import ConcatV2
+
+    indices = [term.indices for term in terms]
+    if len({each._dtype for each in indices}) > 1:
+        indices = [Cast(each, DstT=dtypes.int64) for each in indices]
+    values = ConcatV2([term.values for term in terms], 0)
+    return IndexedSlices(values, ConcatV2(indices, 0), terms[0].dense_shape)

@@ -1,0 +1,54 @@
+"""Which line of the user's code is running.
+
+Every node and tape entry notes this, so it has to be cheap: a code object and an instruction
+offset now, and a line number only when someone looks.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import linecache
+import os
+import sys
+from types import CodeType, FrameType
+
+Site = tuple[CodeType, int]
+
+GENERATED_PREFIX = "<tfnb "
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
+_NOT_USER_CODE = (_PACKAGE, GENERATED_PREFIX, contextlib.__file__)
+
+
+class _IsRuntimeFile(dict[str, bool]):
+    def __missing__(self, filename: str) -> bool:
+        self[filename] = verdict = filename.startswith(_NOT_USER_CODE)
+        return verdict
+
+
+is_runtime_file = _IsRuntimeFile().__getitem__
+
+
+def user_site(skip: int = 1) -> Site | None:
+    """The innermost caller outside the runtime. The first `skip` frames are known to be ours."""
+    frame: FrameType | None = sys._getframe(skip)
+    while frame is not None:
+        code = frame.f_code
+        if not is_runtime_file(code.co_filename):
+            return code, frame.f_lasti
+        frame = frame.f_back
+    return None
+
+
+def line_number(site: Site) -> int:
+    code, offset = site
+    lines = (line for start, end, line in code.co_lines() if start <= offset < end)
+    return next(lines, None) or code.co_firstlineno
+
+
+def describe_site(site: Site | None) -> str:
+    """The file, line and text of a site, laid out as in a traceback."""
+    if site is None:
+        return "  (no line of yours)"
+    filename, line = site[0].co_filename, line_number(site)
+    text = linecache.getline(filename, line).strip()
+    return f'  File "{filename}", line {line}, in {site[0].co_name}\n    {text}'.rstrip()

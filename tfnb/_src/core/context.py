@@ -1,0 +1,159 @@
+"""The state that decides what an op does: one object a thread, and a few shared settings."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from tfnb._src.base.device_names import DeviceSpec
+from tfnb._src.core import devices
+from tfnb._src.core.devices import Device, Placement
+from tfnb._src.core.observer import Observer
+
+if TYPE_CHECKING:
+    from tfnb._src.core.graph import Graph
+
+
+@dataclasses.dataclass
+class Settings:
+    """Switches that hold for the whole process."""
+
+    soft_placement: bool = True
+    run_functions_eagerly: bool = False
+
+
+settings = Settings()
+observers: list[Observer] = []
+
+
+class Recorder(Protocol):
+    """A tape or a forward accumulator: it sees each op just after the op has run."""
+
+    def record(
+        self, op: Any, inputs: Sequence[Any], attrs: dict[str, Any], outputs: Sequence[Any]
+    ) -> None: ...
+
+    def tracks(self, tensor: Any) -> bool: ...
+
+    def variable_accessed(self, variable: Any) -> None: ...
+
+
+class ThreadState:
+    """The scopes that one thread is inside."""
+
+    def __init__(self) -> None:
+        self.graph: Graph | None = None
+        self.name_scope = ""
+        self.requested_device = devices.ANYWHERE
+        self.tapes: tuple[Any, ...] = ()
+        self.accumulators: tuple[Any, ...] = ()
+        self.recorders: tuple[Recorder, ...] = ()
+        # The one flag of the fast path: where ops run, if they are eager and nobody observes.
+        # None is always safe, since the general path works it out again.
+        self.direct_device: Device | None = None
+        self._placement: Placement | None = None
+
+    def placement(self) -> Placement:
+        """The device that the scopes around this op ask for."""
+        placement = self._placement
+        if placement is None:
+            placement = self._placement = devices.choose_device(self.requested_device)
+            if self.graph is None and not observers and not placement.is_fallback:
+                self.direct_device = placement.device
+        return placement
+
+    def forget_placement(self) -> None:
+        self.direct_device = self._placement = None
+
+    def set_recorders(self, tapes: tuple[Any, ...], accumulators: tuple[Any, ...]) -> None:
+        # Tapes come first: an accumulator runs ops on the outputs, and tapes must know them by then.
+        self.tapes, self.accumulators, self.recorders = tapes, accumulators, tapes + accumulators
+
+
+_all_states: weakref.WeakSet[ThreadState] = weakref.WeakSet()
+_all_states_lock = threading.Lock()
+
+
+class _Local(threading.local):
+    def __init__(self) -> None:
+        self.state = ThreadState()
+        with _all_states_lock:
+            _all_states.add(self.state)
+
+
+local = _Local()
+
+
+def forget_placements() -> None:
+    """Makes every thread think again about where and how its ops run."""
+    with _all_states_lock:
+        for state in _all_states:
+            state.forget_placement()
+
+
+@contextlib.contextmanager
+def observing(observer: Observer) -> Iterator[None]:
+    """Tells `observer` what every thread does, until the block ends."""
+    try:
+        observers.append(observer)
+        forget_placements()
+        yield
+    finally:
+        observers.remove(observer)
+        forget_placements()
+
+
+@contextlib.contextmanager
+def recording_on(tapes: tuple[Any, ...] = (), accumulators: tuple[Any, ...] = ()) -> Iterator[None]:
+    """Lets only these recorders see the block's ops."""
+    state = local.state
+    outer = state.tapes, state.accumulators
+    try:
+        state.set_recorders(tapes, accumulators)
+        yield
+    finally:
+        state.set_recorders(*outer)
+
+
+@contextlib.contextmanager
+def building(graph: Graph | None, name_scope: str = "") -> Iterator[None]:
+    """Sends the block's ops to `graph`, or runs them at once if that is None.
+
+    Recorders belong to the graph that they were opened in, so the block starts with none.
+    """
+    state = local.state
+    outer = state.graph, state.name_scope
+    try:
+        state.graph, state.name_scope = graph, name_scope
+        with recording_on(), requesting(devices.ANYWHERE if graph else state.requested_device):
+            yield
+    finally:
+        state.graph, state.name_scope = outer
+        state.forget_placement()
+
+
+@contextlib.contextmanager
+def requesting(device: DeviceSpec) -> Iterator[None]:
+    """Asks for exactly `device` within the block, whatever the scopes around it ask for."""
+    state = local.state
+    outer = state.requested_device
+    try:
+        state.requested_device = device
+        state.forget_placement()
+        yield
+    finally:
+        state.requested_device = outer
+        state.forget_placement()
+
+
+def executing_eagerly() -> bool:
+    """Whether ops run at once, and do not build a graph.
+
+    >>> tf.executing_eagerly()
+    True
+    """
+    return local.state.graph is None

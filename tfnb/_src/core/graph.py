@@ -1,0 +1,230 @@
+"""Graphs: ops that have been written down and not run."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from tfnb._src.base import errors, provenance
+from tfnb._src.base.dtypes import DType
+from tfnb._src.base.shapes import TensorShape
+from tfnb._src.core import context, hooks
+from tfnb._src.core.signature import Effect
+from tfnb._src.core.tensor import Tensor, next_serial
+
+if TYPE_CHECKING:
+    from tfnb._src.core.op_def import OpDef
+
+
+class SymbolicTensor(Tensor):
+    """An output of a node. It has a dtype and a static shape, but no value."""
+
+    # What is known of a small value before the graph runs, as nested lists with None for gaps.
+    _known: Any = None
+
+    def __init__(self, op: Operation, value_index: int, dtype: DType, shape: TensorShape) -> None:
+        self.op = op
+        self.value_index = value_index
+        self._dtype = dtype
+        self._shape = shape
+        self._serial = next_serial()
+
+    @property
+    def shape(self) -> TensorShape:
+        return self._shape
+
+    @property
+    def name(self) -> str:
+        return f"{self.op.name}:{self.value_index}"
+
+    @property
+    def graph(self) -> Graph:
+        return self.op.graph
+
+    @property
+    def device(self) -> str:
+        return self.op.device
+
+    def set_shape(self, shape: Any) -> None:
+        self._shape = self._shape.merge_with(shape)
+
+    def consumers(self) -> list[Operation]:
+        return [node for node in self.graph.nodes if any(x is self for x in node.inputs)]
+
+    def _refuse(self, what: str) -> NoReturn:
+        raise errors.OperatorNotAllowedInGraphError(
+            f"{what} needs a value, and {self!r} is symbolic: it has none until its graph runs. "
+            "AutoGraph rewrites `if`, `while` and `for` statements in functions whose source it "
+            "can read; elsewhere use tf.cond, tf.while_loop or tf.map_fn."
+        )
+
+    def __bool__(self) -> bool:
+        self._refuse("Using a tensor as a Python bool")
+
+    def __iter__(self) -> Any:
+        if self._shape.rank != 0 and self._shape[0] is None:
+            self._refuse("Iterating over a tensor of unknown length")
+        return super().__iter__()
+
+    def __len__(self) -> int:
+        raise TypeError(f"len() is not defined for {self!r}. Use `.shape` or tf.shape().")
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NoReturn:
+        raise NotImplementedError(
+            f"Cannot convert {self!r} to a NumPy array: it is symbolic. Inside tf.function, use "
+            "TensorFlow's ops in place of NumPy's."
+        )
+
+    def __str__(self) -> str:
+        shape = f", shape={self._shape}" if self._shape else ""
+        device = f", device={self.device}" if self.device else ""
+        return f'Tensor("{self.name}"{shape}, dtype={self._dtype.name}{device})'
+
+    def __repr__(self) -> str:
+        return f"<tf.Tensor '{self.name}' shape={self._shape} dtype={self._dtype.name}>"
+
+    def out_of_scope(self) -> str:
+        """The message for a use of this tensor where its graph cannot be reached."""
+        return (
+            f"{self!r} is out of scope. It was made while tracing {self.graph.name!r}, and means "
+            "nothing outside that function, branch or loop body. Return it, or keep it in a "
+            f"tf.Variable or tf.TensorArray. It was made here:\n"
+            f"{provenance.describe_site(self.op.site)}"
+        )
+
+
+class Operation:
+    """A node of a graph: one use of an op."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        name: str,
+        definition: OpDef,
+        inputs: Sequence[SymbolicTensor],
+        attrs: dict[str, Any],
+    ) -> None:
+        state = context.local.state
+        self.graph = graph
+        self.name = name
+        self.definition = definition
+        self.inputs = tuple(inputs)
+        self.attrs = attrs
+        self.outputs: list[SymbolicTensor] = []
+        self.requested_device = state.requested_device
+        self.site = graph.site_override or provenance.user_site()
+
+    @property
+    def type(self) -> str:
+        return self.definition.name
+
+    @property
+    def device(self) -> str:
+        return self.requested_device.to_string()
+
+    @property
+    def functions(self) -> list[Any]:
+        """The branches, loop bodies or callee that this node runs."""
+        values = [self.attrs[name] for name in self.definition.signature.function_attrs]
+        return [f for value in values for f in (value if isinstance(value, tuple) else [value])]
+
+    @property
+    def effect(self) -> Effect:
+        own = self.definition.effect
+        if not self.definition.signature.function_attrs:
+            return own
+        return max(own, *(function.effect for function in self.functions))
+
+    def get_attr(self, name: str) -> Any:
+        if name not in self.attrs:
+            raise ValueError(f"Operation {self.name!r} has no attribute named {name!r}.")
+        return self.attrs[name]
+
+    def values(self) -> tuple[SymbolicTensor, ...]:
+        return tuple(self.outputs)
+
+    def __repr__(self) -> str:
+        return f"<tf.Operation '{self.name}' type={self.type}>"
+
+
+class Graph:
+    """Nodes in the order they were made, which is always an order they can run in.
+
+    >>> graph = tf.Graph()
+    >>> with graph.as_default():
+    ...     total = tf.constant(1.0) + 2.0
+    >>> [node.name for node in graph.get_operations()]
+    ['Const', 'add/y', 'add']
+    """
+
+    name = "graph"
+    building_function = False
+
+    def __init__(self) -> None:
+        self.nodes: list[Operation] = []
+        self.site_override: provenance.Site | None = None
+        self._name_counts: dict[str, int] = {}
+
+    @contextlib.contextmanager
+    def as_default(self) -> Iterator[Graph]:
+        """A `with` block whose ops go into this graph."""
+        with context.building(self):
+            yield self
+
+    @contextlib.contextmanager
+    def attributing_to(self, site: provenance.Site | None) -> Iterator[None]:
+        """Gives new nodes another line: a copy has its original's, a gradient its op's."""
+        outer, self.site_override = self.site_override, site
+        try:
+            yield
+        finally:
+            self.site_override = outer
+
+    def get_operations(self) -> list[Operation]:
+        return list(self.nodes)
+
+    def get_operation_by_name(self, name: str) -> Operation:
+        for node in self.nodes:
+            if node.name == name:
+                return node
+        raise KeyError(f"The graph has no operation named {name!r}.")
+
+    def get_tensor_by_name(self, name: str) -> SymbolicTensor:
+        node_name, _, index = name.rpartition(":")
+        if not index.isdigit() or not node_name:
+            raise ValueError(f"{name!r} is not a tensor's name, which looks like 'node:0'.")
+        outputs = self.get_operation_by_name(node_name).outputs
+        if int(index) >= len(outputs):
+            raise KeyError(f"Operation {node_name!r} has only {len(outputs)} outputs.")
+        return outputs[int(index)]
+
+    def unique_name(self, name: str) -> str:
+        """`name` in the current scope, numbered if it is taken. One that ends in / is exact."""
+        if name.endswith("/"):
+            return name[:-1]
+        base = unique = context.local.state.name_scope + name
+        counts = self._name_counts
+        while unique.lower() in counts:
+            counts[base.lower()] += 1
+            unique = f"{base}_{counts[base.lower()]}"
+        counts[unique.lower()] = 0
+        return unique
+
+    def capture(self, tensor: Tensor) -> SymbolicTensor:
+        """The tensor that stands in this graph for one from outside."""
+        if not isinstance(tensor, SymbolicTensor):
+            return hooks.constant_node(tensor, None)
+        if tensor.graph is not self:
+            raise ValueError(tensor.out_of_scope())
+        return tensor
+
+    def evaluate(self, tensor: SymbolicTensor) -> Any:
+        """The value of a tensor of this graph, now. A new variable needs its first one."""
+        raise NotImplementedError("Variables can be made eagerly or in a tf.function, not here.")
+
+    def variable_accessed(self, variable: Any) -> None:
+        """Hears of each variable that the graph uses."""
+
+    def variable_created(self, variable: Any) -> None:
+        """Hears of each variable that is made while the graph is being built."""

@@ -1,0 +1,13 @@
+"""The few calls that go from a lower layer to a higher one. `library/wiring.py` fills them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+constant_node: Callable[..., Any]  # (eager tensor, name) -> the output of a new Const node
+pack: Callable[..., Any]  # (tensors, name=) -> the tensors stacked along a new first axis
+shape_node: Callable[..., Any]  # (symbolic tensor) -> its shape, as a tensor
+jacobian: Callable[..., Any]  # (tape, target, sources, ...) -> GradientTape.jacobian's result
+batch_jacobian: Callable[..., Any]  # likewise, for GradientTape.batch_jacobian
+convert_function: Callable[..., Any]  # (function) -> the function after AutoGraph

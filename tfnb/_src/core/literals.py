@@ -1,0 +1,165 @@
+"""TensorFlow's rules for the dtype of Python and NumPy data.
+
+They are not NumPy's: Python floats become float32 and ints int32, and a Python float never
+becomes an integer without a cast. An array keeps its dtype, or takes any other that is asked for.
+"""
+
+from __future__ import annotations
+
+import itertools
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from tfnb._src.base import dtypes, nest
+from tfnb._src.base.dtypes import DType
+from tfnb._src.base.shapes import Dimension, TensorShape
+
+MAX_RANK = 64  # NumPy's limit
+_SEQUENCES = (list, tuple, range, TensorShape)
+_NOT_RECTANGULAR = "Can't convert non-rectangular Python sequence to Tensor."
+_MIXED_TYPES = "Can't convert Python sequence with mixed types to Tensor."
+
+
+def leaf_types(value: Any) -> set[type]:
+    """The classes of everything in nested lists, found a level at a time to stay in C."""
+    found: set[type] = set()
+    level = [value]
+    # No rectangular list is deeper than its first leaf, and that bound also ends cycles.
+    for _ in range(_first_leaf(value)[1] + 1):
+        types = set(map(type, level))
+        nested = {cls for cls in types if issubclass(cls, _SEQUENCES)}
+        found |= types - nested
+        if nested:
+            rows = level if nested == types else (x for x in level if type(x) in nested)
+            level = list(itertools.chain.from_iterable(rows))
+        else:
+            return found
+    return found | set(map(type, level))
+
+
+def _first_leaf(value: Any) -> tuple[Any, int]:
+    for depth in range(MAX_RANK + 1):
+        if not isinstance(value, _SEQUENCES):
+            return value, depth
+        if len(value) == 0:
+            return 0.0, depth + 1
+        value = value[0]
+    raise ValueError(f"Can't convert a list nested more than {MAX_RANK} deep to Tensor.")
+
+
+def to_array(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
+    """A new C-ordered array of `value`, and its dtype."""
+    if isinstance(value, nest.CompositeTensor):
+        raise ValueError(f"Cannot convert a {type(value).__name__} to a Tensor.")
+    if isinstance(value, Dimension):
+        value = value.value
+    if hasattr(value, "__array__") and not isinstance(value, (str, bytes)):
+        return _from_array(np.asarray(value), dtype)
+    if nest.is_nested(value) and not isinstance(value, _SEQUENCES) and not hasattr(value, "keys"):
+        value = list(value)
+    return _from_python(value, dtype)
+
+
+def _from_array(array: np.ndarray, dtype: DType | None) -> tuple[np.ndarray, DType]:
+    if array.dtype.kind in "OSUT" and (dtype is None or dtype is dtypes.string):
+        return _encode(array.astype(object)), dtypes.string
+    try:
+        own = dtypes.as_dtype(array.dtype)
+    except TypeError:
+        raise ValueError(f"Cannot convert a NumPy array of {array.dtype} to a Tensor.") from None
+    if dtype is not None and dtype not in dtypes.NUMERIC and dtype is not dtypes.bool_:
+        raise TypeError(f"Cannot convert an array of {own.name} to a tensor of dtype {dtype.name}")
+    dtype = dtype or own
+    with np.errstate(all="ignore"):
+        return np.array(array, dtype.as_numpy_dtype, order="C"), dtype
+
+
+def _encode(texts: np.ndarray) -> np.ndarray:
+    flat = texts.reshape(-1).tolist()
+    for item in flat:
+        if isinstance(item, _SEQUENCES):
+            raise ValueError(_NOT_RECTANGULAR)
+        if not isinstance(item, (str, bytes)):
+            raise ValueError(
+                f"Failed to convert to a Tensor (Unsupported object type {type(item).__name__})."
+            )
+    encoded = [item.encode() if isinstance(item, str) else bytes(item) for item in flat]
+    return np.array(encoded, dtype=object).reshape(texts.shape)
+
+
+def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
+    first = _first_leaf(value)[0]
+    if isinstance(first, np.ndarray) and first.size:
+        first = first.flat[0]
+    if isinstance(first, (str, bytes)):
+        if dtype is not None and dtype is not dtypes.string:
+            raise _cannot_convert(value, dtype)
+        return _encode(np.array(value, dtype=object)), dtypes.string
+
+    array = _numbers(value, dtype)
+    kind = "f" if array.dtype == dtypes.bfloat16.as_numpy_dtype else array.dtype.kind
+    if dtype is None:
+        dtype = _default_dtype(array, kind, first)
+    elif array.size and kind not in _accepted_kinds(dtype):
+        raise _cannot_convert(value, dtype)
+    with np.errstate(all="ignore"):
+        return array.astype(dtype.as_numpy_dtype, copy=False), dtype
+
+
+def _numbers(value: Any, dtype: DType | None) -> np.ndarray:
+    try:
+        array = np.array(value, order="C")
+    except ValueError:
+        raise ValueError(_NOT_RECTANGULAR) from None
+    if array.dtype.kind in "SU":
+        raise ValueError(_MIXED_TYPES)
+    # NumPy falls back to floats for [1, 2**64 - 1], and would lose the low bits.
+    if dtype is dtypes.uint64 and array.dtype.kind == "f" and leaf_types(value) == {int}:
+        return np.array(value, np.uint64)
+    if array.dtype.kind != "O":
+        return array
+    for item in array.flat:
+        if not isinstance(item, (int, float, Dimension)):
+            raise ValueError(
+                f"Attempt to convert a value ({reprlib.repr(item)}) with an unsupported type "
+                f"({type(item)}) to a Tensor."
+            )
+    if dtype in dtypes.INEXACT or any(isinstance(item, float) for item in array.flat):
+        return array.astype(np.float64)
+    try:
+        return array.astype(np.int64)
+    except OverflowError:
+        raise _out_of_range("integer") from None
+
+
+def _default_dtype(array: np.ndarray, kind: str, first: Any) -> DType:
+    if isinstance(first, (bool, np.bool_)) and kind != "b":
+        raise ValueError(_MIXED_TYPES)
+    if kind in "iu":
+        low, high = (int(array.min()), int(array.max())) if array.size else (0, 0)
+        if high >= 2**63:
+            raise _out_of_range("integer")
+        return dtypes.int32 if low >= -(2**31) and high < 2**31 else dtypes.int64
+    if kind != "f":
+        return dtypes.bool_ if kind == "b" else dtypes.complex128
+    if hasattr(first, "dtype") and dtypes.as_dtype(first.dtype).is_floating:
+        return dtypes.as_dtype(first.dtype)
+    if (np.isfinite(array) & (np.abs(array) > dtypes.float32.max)).any():
+        raise _out_of_range("float")
+    return dtypes.float32
+
+
+def _accepted_kinds(dtype: DType) -> str:
+    if dtype.is_complex:
+        return "biufc"
+    return "biuf" if dtype.is_floating else "biu" if dtype.is_integer else "b" * dtype.is_bool
+
+
+def _cannot_convert(value: Any, dtype: DType) -> TypeError:
+    return TypeError(f"Cannot convert {reprlib.repr(value)} to EagerTensor of dtype {dtype.name}")
+
+
+def _out_of_range(what: str) -> ValueError:
+    return ValueError(f"Can't convert Python sequence with out-of-range {what} to Tensor.")

@@ -1,0 +1,65 @@
+"""What the runtime tells anyone who is watching. An observer never changes a result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tfnb._src.core.devices import Placement
+
+
+@dataclass(slots=True)
+class Execution:
+    """One run of a kernel. Times are from `time.perf_counter_ns`."""
+
+    op: Any
+    inputs: Sequence[Any]  # tensors, but Python values for axes and shapes
+    attrs: dict[str, Any]
+    placement: Placement
+    start: int
+    end: int = 0
+    outputs: Sequence[Any] = ()
+    error: Exception | None = None
+
+
+class Observer:
+    """Override the events of interest, and pass an instance to `context.observing`.
+
+    Events come from every thread, on the thread that caused them.
+    """
+
+    def op_ran(self, execution: Execution) -> None:
+        """An eager op has finished or failed. The tapes have seen it already."""
+
+    def node_ran(
+        self, node: Any, results: Sequence[Any], start: int, end: int, error: Exception | None
+    ) -> None:
+        """Generated code ran a node. `results` are payloads, not tensors."""
+
+    def value_read(self, tensor: Any) -> None:
+        """The value of a tensor left for NumPy or Python."""
+
+    def tape_opened(self, tape: Any) -> None:
+        """A GradientTape began or resumed recording."""
+
+    def tape_closed(self, tape: Any) -> None:
+        """A GradientTape stopped or paused recording."""
+
+    def backward_started(self, tape: Any, targets: Sequence[Any], sources: Sequence[Any]) -> None:
+        """`tape.gradient` was called on these tensors. A variable appears as its handle."""
+
+    def rule_applied(self, entry: Any, upstream: Sequence[Any], results: Sequence[Any]) -> None:
+        """The backward pass went through one tape entry."""
+
+    def backward_finished(self, tape: Any, gradients: Sequence[Any] | None) -> None:
+        """`tape.gradient` has a gradient or None for each source. It failed if given None."""
+
+    def function_traced(self, concrete: Any, start: int, end: int) -> None:
+        """A tf.function made a new concrete function."""
+
+    def function_called(self, concrete: Any, start: int, end: int) -> None:
+        """A concrete function was called eagerly, and has returned or failed."""
+
+    def code_generated(self, function: Any, start: int, end: int) -> None:
+        """Python source was generated and compiled for a graph function."""

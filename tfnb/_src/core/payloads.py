@@ -1,0 +1,49 @@
+"""Payloads: the values inside eager tensors, which kernels take and return.
+
+Numbers are torch tensors. Strings are NumPy object arrays of bytes. Resources and variants are
+Python objects. A payload is never written to once a tensor holds it.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from tfnb._src.base import dtypes
+from tfnb._src.base.dtypes import DType
+
+
+def from_numpy(array: np.ndarray, dtype: DType) -> Any:
+    """A payload that takes over `array`, which nobody else may hold."""
+    if dtype is dtypes.string:
+        return array
+    if dtype is dtypes.bfloat16:
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+def as_numpy(payload: Any) -> np.ndarray:
+    """The payload as an array that may share its memory, so only for reading."""
+    if not isinstance(payload, torch.Tensor):
+        return payload
+    if payload.dtype is torch.bfloat16:
+        return payload.view(torch.int16).numpy(force=True).view(dtypes.bfloat16.as_numpy_dtype)
+    return payload.numpy(force=True)
+
+
+def strings(value: Any) -> np.ndarray:
+    """A string payload of any rank. NumPy gives bare bytes where a result has rank 0."""
+    return np.asarray(value, dtype=object)
+
+
+def moved(payload: Any, device: torch.device) -> Any:
+    """The payload on a device, if it is of a kind that can leave the host."""
+    return payload.to(device) if isinstance(payload, torch.Tensor) else payload
+
+
+def nbytes(payload: Any) -> int:
+    if isinstance(payload, np.ndarray):
+        return sum(map(len, payload.flat))
+    return payload.nbytes if isinstance(payload, torch.Tensor) else 0

@@ -1,0 +1,214 @@
+"""Tensors: the class that eager and symbolic ones share, and the eager kind."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, NoReturn
+
+import numpy as np
+
+from tfnb._src.base import shapes
+from tfnb._src.base.dtypes import DType
+from tfnb._src.base.shapes import TensorShape
+from tfnb._src.core import payloads
+from tfnb._src.core.context import observers
+from tfnb._src.core.devices import Device
+
+next_serial = itertools.count(1).__next__
+
+_Unary = Callable[[Any], Any]
+_Binary = Callable[[Any, Any], Any]
+
+
+class Operand:
+    """What tensors and variables share. `library/operators.py` supplies the operators."""
+
+    # Makes `array + tensor` our addition and not NumPy's.
+    __array_priority__ = 100
+
+    __neg__: ClassVar[_Unary]
+    __abs__: ClassVar[_Unary]
+    __invert__: ClassVar[_Unary]
+    __add__: ClassVar[_Binary]
+    __radd__: ClassVar[_Binary]
+    __sub__: ClassVar[_Binary]
+    __rsub__: ClassVar[_Binary]
+    __mul__: ClassVar[_Binary]
+    __rmul__: ClassVar[_Binary]
+    __truediv__: ClassVar[_Binary]
+    __rtruediv__: ClassVar[_Binary]
+    __floordiv__: ClassVar[_Binary]
+    __mod__: ClassVar[_Binary]
+    __pow__: ClassVar[_Binary]
+    __matmul__: ClassVar[_Binary]
+    __and__: ClassVar[_Binary]
+    __or__: ClassVar[_Binary]
+    __lt__: ClassVar[_Binary]
+    __le__: ClassVar[_Binary]
+    __gt__: ClassVar[_Binary]
+    __ge__: ClassVar[_Binary]
+    __getitem__: ClassVar[_Binary]
+
+    def ref(self) -> Reference:
+        """A hashable stand-in, for use as a key or in a set.
+
+        >>> x = tf.constant(1)
+        >>> {x.ref(): "one"}[x.ref()]
+        'one'
+        """
+        return Reference(self)
+
+    def __hash__(self) -> int:
+        kind = "Tensor" if isinstance(self, Tensor) else "Variable"
+        raise TypeError(f"{kind} is unhashable. Instead, use {kind.lower()}.ref() as the key.")
+
+
+class Reference:
+    """A tensor or variable, compared by identity."""
+
+    def __init__(self, wrapped: Operand) -> None:
+        self._wrapped = wrapped
+
+    def deref(self) -> Any:
+        return self._wrapped
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reference) and self._wrapped is other._wrapped
+
+    def __hash__(self) -> int:
+        return id(self._wrapped)
+
+    def __repr__(self) -> str:
+        return f"<Reference wrapping {self._wrapped!r}>"
+
+
+class Tensor(Operand):
+    """An array that never changes: a value in eager code, an edge in a graph.
+
+    >>> x = tf.constant([[1.0, 2.0]])
+    >>> x.shape, x.dtype
+    (TensorShape([1, 2]), tf.float32)
+    """
+
+    _dtype: DType
+    _serial: int  # never reused, as `id()` is, so tapes can name tensors that are gone
+    _lease: Any = None  # keeps the tape entries of the op that made this tensor
+    _held_shape: TensorShape = shapes.UNKNOWN  # of the variable, if this is its handle
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
+
+    @property
+    def shape(self) -> TensorShape:
+        raise NotImplementedError
+
+    @property
+    def ndim(self) -> int | None:
+        return self.shape.rank
+
+    def get_shape(self) -> TensorShape:
+        return self.shape
+
+    def set_shape(self, shape: Any) -> None:
+        """States what is known of the shape; it must fit what is known already."""
+        self.shape.assert_is_compatible_with(shape)
+
+    def __iter__(self) -> Iterator[Any]:
+        if self.shape.rank == 0:
+            raise TypeError("Cannot iterate over a scalar tensor.")
+        return (self[index] for index in range(self.shape[0]))
+
+
+class EagerTensor(Tensor):
+    """A tensor that has its value."""
+
+    def __init__(self, value: Any, dtype: DType, device: Device) -> None:
+        self._value = value
+        self._dtype = dtype
+        self._device = device
+        self._serial = next_serial()
+
+    @property
+    def shape(self) -> TensorShape:
+        return shapes.SCALAR if self._dtype._is_handle else shapes.trusted_shape(self._value.shape)
+
+    @property
+    def device(self) -> str:
+        return self._device.name
+
+    def numpy(self) -> Any:
+        """A copy of the value: an array, or a scalar if the rank is 0.
+
+        >>> tf.constant([1, 2]).numpy()
+        array([1, 2], dtype=int32)
+        """
+        array = self._read()
+        return array.copy() if array.ndim else array[()]
+
+    def _read(self) -> np.ndarray:
+        if self._dtype._is_handle:
+            raise TypeError(f"A tensor of dtype {self._dtype.name} has no NumPy value.")
+        for observer in observers:
+            observer.value_read(self)
+        return payloads.as_numpy(self._value)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ValueError("A tensor cannot be viewed as an array without a copy.")
+        return np.array(self._read(), dtype=dtype, order="C")
+
+    def __bool__(self) -> bool:
+        return bool(self._read())
+
+    def __int__(self) -> int:
+        return int(self._read())
+
+    def __float__(self) -> float:
+        return float(self._read())
+
+    def __complex__(self) -> complex:
+        return complex(self._read())
+
+    def __index__(self) -> int:
+        return self._read().__index__()
+
+    def __len__(self) -> int:
+        if self.shape.rank == 0:
+            raise TypeError("Scalar tensor has no `len()`")
+        return self._value.shape[0]
+
+    def __copy__(self) -> EagerTensor:
+        return self
+
+    def __deepcopy__(self, memo: Any) -> EagerTensor:
+        return self
+
+    def _text(self, render: Callable[[Any], str]) -> str:
+        if self._dtype._is_handle:
+            return repr(self._value)
+        array = payloads.as_numpy(self._value)
+        if array.ndim == 0:
+            return str(array[()])
+        text = render(array)
+        return "\n" + text if "\n" in text else text
+
+    def __str__(self) -> str:
+        return f"tf.Tensor({self._text(str)}, shape={self.shape}, dtype={self._dtype.name})"
+
+    def __repr__(self) -> str:
+        value = f"{'value' if self._dtype._is_handle else 'numpy'}={self._text(repr)}"
+        return f"<tf.Tensor: shape={self.shape}, dtype={self._dtype.name}, {value}>"
+
+    def __format__(self, format_spec: str) -> str:
+        if self._dtype._is_handle:
+            return format(str(self), format_spec)
+        return format(payloads.as_numpy(self._value)[()], format_spec)
+
+    def _only_in_graphs(self, attribute: str) -> NoReturn:
+        raise AttributeError(f"Tensor.{attribute} is undefined when eager execution is enabled.")
+
+    name = property(lambda self: self._only_in_graphs("name"))
+    op = property(lambda self: self._only_in_graphs("op"))
+    graph = property(lambda self: self._only_in_graphs("graph"))

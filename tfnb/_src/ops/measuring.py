@@ -1,0 +1,60 @@
+"""Ops that tell a tensor's shape, and the helpers that use them only where they must."""
+
+import math
+from typing import Any
+
+import torch
+
+from tfnb._src.base import dtypes
+from tfnb._src.base.dtypes import ANY, INDEX, DType
+from tfnb._src.base.shapes import TensorShape
+from tfnb._src.core.op_def import op
+from tfnb._src.core.signature import Int32, OutType, T
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.shape_rules import scalar
+
+
+@op(T=ANY, out_type=INDEX)
+def Shape(input: T, *, out_type: DType = dtypes.int32) -> OutType:
+    """The size of each axis, as a vector."""
+    return torch.tensor(input.shape, dtype=out_type._torch)
+
+
+@Shape.shape
+def _(input: TensorShape, **_: Any) -> list[int | None]:
+    return [input.rank]
+
+
+@Shape.value
+def _(input: Tensor, **_: Any) -> list[int | None] | None:
+    return input.shape.as_list() if input.shape else None
+
+
+@op(T=ANY, out_type=INDEX)
+def Size(input: T, *, out_type: DType = dtypes.int32) -> OutType:
+    """The number of elements."""
+    return torch.tensor(math.prod(input.shape), dtype=out_type._torch)
+
+
+@op(T=ANY)
+def Rank(input: T) -> Int32:
+    """The number of axes."""
+    return torch.tensor(input.ndim, dtype=torch.int32)
+
+
+Size.shape(scalar)
+Size.value(lambda input, **_: input.shape.num_elements())
+Rank.shape(scalar)
+Rank.value(lambda input, **_: input.shape.rank)
+
+
+def shape_of(x: Tensor) -> Any:
+    """A tensor's shape: a list of ints if that is known, or else a tensor."""
+    shape = x.shape
+    return list(shape) if shape.is_fully_defined() else Shape(x)
+
+
+def rank_of(x: Tensor) -> Any:
+    """A tensor's rank: an int if that is known, or else a tensor."""
+    rank = x.shape.rank
+    return Rank(x) if rank is None else rank

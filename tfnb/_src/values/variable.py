@@ -1,0 +1,255 @@
+"""Variables: tensors whose value can be replaced."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tfnb._src.base import dtypes
+from tfnb._src.base.dtypes import DType
+from tfnb._src.base.shapes import TensorShape, as_shape
+from tfnb._src.core import context, payloads
+from tfnb._src.core.context import local
+from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.devices import HOST
+from tfnb._src.core.graph import SymbolicTensor
+from tfnb._src.core.op_def import OpDef
+from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
+from tfnb._src.ops import variables as ops
+from tfnb._src.values.trackable import Trackable
+
+
+class VariableSynchronization(enum.Enum):
+    """When the copies of a variable on several devices are brought together."""
+
+    AUTO = 0
+    NONE = 1
+    ON_WRITE = 2
+    ON_READ = 3
+
+
+class VariableAggregation(enum.Enum):
+    """How the copies of a variable on several devices are brought together."""
+
+    NONE = 0
+    SUM = 1
+    MEAN = 2
+    ONLY_FIRST_REPLICA = 3
+
+
+class Variable(Operand, Trackable):
+    """State that lasts between calls. Tapes watch the trainable ones without being asked.
+
+    >>> count = tf.Variable(1)
+    >>> _ = count.assign_add(2)
+    >>> count
+    <tf.Variable 'Variable:0' shape=() dtype=int32, numpy=3>
+    """
+
+    _handle: Tensor
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Variable:
+        return object.__new__(ResourceVariable if cls is Variable else cls)
+
+    def __init__(
+        self,
+        initial_value: Any = None,
+        trainable: bool | None = None,
+        validate_shape: bool = True,
+        caching_device: Any = None,
+        name: str | None = None,
+        variable_def: Any = None,
+        dtype: Any = None,
+        import_scope: str | None = None,
+        constraint: Any = None,
+        synchronization: Any = VariableSynchronization.AUTO,
+        aggregation: Any = VariableAggregation.NONE,
+        shape: Any = None,
+        experimental_enable_variable_lifting: bool = True,
+    ) -> None:
+        if variable_def is not None or import_scope is not None:
+            raise ValueError("`variable_def` and `import_scope` are not supported.")
+        if initial_value is None:
+            raise ValueError("A tf.Variable needs an `initial_value`.")
+        if constraint is not None and not callable(constraint):
+            raise ValueError(f"`constraint` must be callable, not {constraint!r}.")
+        graph = local.state.graph
+        if graph is not None and not experimental_enable_variable_lifting:
+            raise ValueError("`experimental_enable_variable_lifting=False` is not supported.")
+
+        self._synchronization = VariableSynchronization(synchronization or 0)
+        self._aggregation = VariableAggregation(aggregation or 0)
+        on_read = self._synchronization is VariableSynchronization.ON_READ
+        self._trainable = not on_read if trainable is None else bool(trainable)
+        self._constraint = constraint
+        self._name = f"{local.state.name_scope}{name or 'Variable'}:0"
+        if graph is not None:
+            graph.variable_created(self)
+
+        value = _initial_tensor(initial_value, dtype)
+        self._dtype: DType = value._dtype
+        self._shape = value.shape if shape is None else as_shape(shape)
+        if not self._shape.is_compatible_with(value.shape):
+            raise ValueError(
+                f"The initial value has shape {value.shape}, which does not fit "
+                f"`shape={self._shape}`."
+            )
+        self._checks_shape = validate_shape and self._shape.is_fully_defined()
+        self._hold(value)
+
+    def _hold(self, value: EagerTensor) -> None:
+        device = HOST if self._dtype is dtypes.string else local.state.placement().device
+        cell = ops.VariableCell(payloads.moved(value._value, device.torch_device), self._name)
+        self._handle = EagerTensor(cell, dtypes.resource, device)
+        self._handle._held_shape = self._shape
+
+    def _with_handle(self, handle: Tensor, name: str) -> Variable:
+        """Another name for the variable that `handle` stands for."""
+        twin = object.__new__(ResourceVariable)
+        vars(twin).update(vars(self), _handle=handle, _name=name)
+        return twin
+
+    name = property(lambda self: self._name)
+    dtype = property(lambda self: self._dtype)
+    shape = property(lambda self: self._shape)
+    handle = property(lambda self: self._handle)
+    device = property(lambda self: self._handle.device)
+    trainable = property(lambda self: self._trainable)
+    constraint = property(lambda self: self._constraint)
+    synchronization = property(lambda self: self._synchronization)
+    aggregation = property(lambda self: self._aggregation)
+
+    def get_shape(self) -> TensorShape:
+        return self._shape
+
+    def _accessed_handle(self) -> Tensor:
+        """The handle, for an op. Tapes and traces learn here which variables they depend on."""
+        state = local.state
+        for recorder in state.recorders:
+            recorder.variable_accessed(self)
+        if state.graph is not None:
+            state.graph.variable_accessed(self)
+        return self._handle
+
+    def read_value(self) -> Tensor:
+        """The value now, as a tensor that later assignments leave alone."""
+        return ops.ReadVariableOp(self._accessed_handle(), dtype=self._dtype)
+
+    value = read_value
+
+    def __tf_tensor__(self, dtype: Any = None, name: str | None = None) -> Tensor:
+        return self.read_value()
+
+    def assign(
+        self,
+        value: Any,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        """Replaces the value. The shape must fit the variable's. Every update is locked.
+
+        >>> tf.Variable([1.0, 2.0]).assign([3, 4]).numpy()
+        array([3., 4.], dtype=float32)
+        """
+        value = convert_to_tensor(value, self._dtype)
+        if not self._shape.is_compatible_with(value.shape):
+            raise ValueError(
+                f"Cannot assign a value of shape {value.shape} to the variable {self._name!r}, "
+                f"whose shape is {self._shape}."
+            )
+        check = self._checks_shape and not value.shape.is_fully_defined()
+        return self._update(ops.AssignVariableOp, [value], name, read_value, validate_shape=check)
+
+    def assign_add(
+        self,
+        delta: Any,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        """Adds a tensor of the same shape."""
+        delta = convert_to_tensor(delta, self._dtype)
+        return self._update(ops.AssignAddVariableOp, [delta], name, read_value)
+
+    def assign_sub(
+        self,
+        delta: Any,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        """Subtracts a tensor of the same shape."""
+        delta = convert_to_tensor(delta, self._dtype)
+        return self._update(ops.AssignSubVariableOp, [delta], name, read_value)
+
+    def _update(
+        self, op: OpDef, inputs: list[Any], name: str | None, read_value: bool = True, **attrs: Any
+    ) -> Any:
+        node = op(self._accessed_handle(), *inputs, name=name, **attrs)
+        return self._with_handle(self._handle, "UnreadVariable") if read_value else node
+
+    def numpy(self) -> Any:
+        """A copy of the value."""
+        if local.state.graph is not None:
+            raise NotImplementedError("numpy() is only available when eager execution is enabled.")
+        return self.read_value().numpy()  # type: ignore[attr-defined]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.numpy(), dtype)
+
+    def __bool__(self) -> bool:
+        return bool(self.read_value())
+
+    def __int__(self) -> int:
+        return int(self.numpy())
+
+    def __float__(self) -> float:
+        return float(self.numpy())
+
+    def __complex__(self) -> complex:
+        return complex(self.numpy())
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.read_value())
+
+    def _refuse_augmented_assignment(self, other: Any) -> Any:
+        raise RuntimeError(
+            "`variable += value` and the like would replace the variable with a tensor. Use "
+            "`variable.assign_add(value)` or `assign` to change it, or `x = variable + value`."
+        )
+
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = __ipow__ = _refuse_augmented_assignment
+
+    def __getstate__(self) -> dict[str, Any]:
+        with context.building(None):
+            return {**vars(self), "_handle": self.read_value().numpy()}  # type: ignore[attr-defined]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._hold(_initial_tensor(state["_handle"], self._dtype))
+
+    def __repr__(self) -> str:
+        head = f"<tf.Variable '{self._name}' shape={self._shape} dtype={self._dtype.name}"
+        handle = self._handle
+        if local.state.graph is not None or not isinstance(handle, EagerTensor):
+            return f"{head}>"
+        # Printing is no read: it must not reach a tape, nor make the next update copy.
+        return f"{head}, numpy={EagerTensor(handle._value.value, self._dtype, HOST)._text(repr)}>"
+
+
+class ResourceVariable(Variable):
+    """The class of every plain variable. Programs print and test for this name."""
+
+
+def _initial_tensor(initial_value: Any, dtype: Any) -> EagerTensor:
+    """The first value. A variable outlives any trace, so this is worked out eagerly."""
+    if callable(initial_value):
+        with context.building(None):
+            initial_value = initial_value()
+    with context.recording_on():
+        tensor = convert_to_tensor(initial_value, dtype)
+    return tensor.graph.evaluate(tensor) if isinstance(tensor, SymbolicTensor) else tensor
