@@ -24,7 +24,7 @@ async function render({ model, el, host }: { model: Model; el: HTMLElement; host
   // The rule lives in the widget, so the static form returns whenever the widget goes.
   const mark = `.${CSS.escape(model.get("static_class"))}`;
   const style = document.createElement("style");
-  style.textContent = `${mark}, .jp-OutputArea-child:has(${mark}) { display: none !important }`;
+  style.textContent = `${mark}, .jp-OutputArea-child:has(> * > ${mark}) { display: none !important }`;
   el.append(style);
   return () => {
     style.remove();

@@ -3,6 +3,7 @@ import type { Stepper } from "../parts";
 import { type Context, closest } from "../selection";
 
 const STEP_EVENT = "tfnb-step";
+const STEPS_MEASURED = 40;
 
 /** Lets the arrow keys step from anywhere in a tab. */
 export function stepVisibleStepper(panel: HTMLElement, by: number): void {
@@ -36,7 +37,9 @@ export function renderStepper({ title, steps }: Stepper, context: Context): HTML
     element("span", "muted hint", "step with the arrow keys"),
   );
   const body = withAttributes(element("div", "step"), { "aria-live": "polite" });
-  const node = element("div", "stepper", controls, body);
+  // Unseen steps lie under the one shown, so that the height stays still as the steps go by.
+  const unseen = steps.slice(0, STEPS_MEASURED).map(({ part }) => context.render(part));
+  const node = element("div", "stepper", controls, element("div", "steps", body, ...unseen));
   node.addEventListener(STEP_EVENT, (event) => go(current + (event as CustomEvent<number>).detail));
 
   context.selection.suggest(keys[0] ?? []);

@@ -21,9 +21,10 @@ SMALL_FONT = 10
 _ADVANCE = 0.61  # the width of a monospaced character, in ems
 _POINTS_PER_INCH = 72
 
-# When the arrows cross more ranks than this in all, a full search takes seconds.
-_SPAN_FOR_FULL_SEARCH = 700
-_QUICK_SEARCH = "nslimit=2; mclimit=0.2;"
+# Graphviz's time grows with the number of ranks that the arrows cross in all. Room for labels is
+# the first thing to go (it costs 20 times the rest on a training step), and curves are the second.
+_MAX_SPAN_WITH_LABELS = 150
+_MAX_SPAN_WITH_CURVES = 2000
 
 Point = tuple[float, float]
 
@@ -40,7 +41,7 @@ class Rectangle:
 
 @dataclass(frozen=True)
 class Route:
-    """The way of an arrow: a chain of cubic curves, the tip, and the middle of its label."""
+    """The way of an arrow: a chain of cubic curves, the tip, and where its label has room."""
 
     curve: tuple[Point, ...]
     tip: Point
@@ -76,16 +77,19 @@ def place(picture: Outline) -> Layout:
 
 def to_dot(picture: Outline) -> str:
     """Returns the input for Graphviz."""
+    span = sum(picture.spans())
+    roomy = span <= _MAX_SPAN_WITH_LABELS
     lines = [
         "digraph {",
-        "compound=true; nodesep=0.2; ranksep=0.22; labeljust=l;",
-        _QUICK_SEARCH if sum(picture.spans()) > _SPAN_FOR_FULL_SEARCH else "",
+        "compound=true; nodesep=0.2; labeljust=l;",
+        "ranksep=0.22;" if roomy else "ranksep=0.36; nslimit=4; mclimit=0.5;",
+        "splines=line;" if span > _MAX_SPAN_WITH_CURVES else "",
         'node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.5];',
         *_frame_lines(picture, 0),
     ]
     for index, arrow in enumerate(picture.arrows):
         attributes = [f"id={index}"]
-        if arrow.label:
+        if arrow.label and roomy:
             attributes.append(f"label={_blank(_width(arrow.label, SMALL_FONT) + 6, SMALL_FONT)}")
         if arrow.into_frame is not None:
             attributes.append(f"lhead=cluster{arrow.into_frame}, minlen=2")

@@ -14,7 +14,19 @@ _ROLES = ("op", "input", "output", "constant", "variable")
 def paint(picture: Outline, layout: Layout) -> str:
     """Returns the inside of an <svg> element."""
     frames = (_frame(picture.frames[i].title, area) for i, area in sorted(layout.frames.items()))
-    arrows = (_arrow(picture.arrows[i], route) for i, route in sorted(layout.arrows.items()))
+    arrows = []
+    labelled = set()
+    for i, route in sorted(layout.arrows.items()):
+        arrow, label = picture.arrows[i], ""
+        if route.label:
+            label = _text(route.label[0], route.label[1] + 3, escape(arrow.label))
+        elif arrow.label and arrow.start not in labelled:
+            # No room was kept for it, so it stands once under the box that the edges leave.
+            labelled.add(arrow.start)
+            area = layout.boxes[arrow.start]
+            x, y = area.x + area.width / 2 + 4, area.y + area.height + 11
+            label = f'<text class="beside" x="{x:.0f}" y="{y:.0f}">{escape(arrow.label)}</text>'
+        arrows.append(_arrow(arrow, route, label))
     boxes = (_box(i, picture.boxes[i], area) for i, area in sorted(layout.boxes.items()))
     return "".join((*frames, *arrows, *boxes))
 
@@ -36,12 +48,11 @@ def _frame(title: str, area: Rectangle) -> str:
     return f'<g class="frame">{_rect(area, 6)}{_text(area.x + 8, area.y + 14, escape(title))}</g>'
 
 
-def _arrow(arrow: Arrow, route: Route) -> str:
+def _arrow(arrow: Arrow, route: Route, label: str) -> str:
     (x, y), (tip_x, tip_y) = route.curve[-1], route.tip
     spread = 2.5 / (math.hypot(tip_x - x, tip_y - y) or 1)
     across, down = (tip_y - y) * spread, (x - tip_x) * spread
     head = _points(route.tip, (x + across, y + down), (x - across, y - down))
-    label = _text(route.label[0], route.label[1] + 3, escape(arrow.label)) if route.label else ""
     kind = "edge" if arrow.into_frame is None else "edge body"
     return (
         f'<g class="{kind}" data-ends="{arrow.start} {arrow.end}">'

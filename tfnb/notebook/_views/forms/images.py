@@ -26,7 +26,7 @@ _FONT = "Menlo,Consolas,'DejaVu Sans Mono',monospace"
 _DRAWING_STYLE = (
     f"text{{font:10px {_FONT};fill:{GREY};text-anchor:middle}}"
     f".frame rect{{fill:{GREY};fill-opacity:.08;stroke:{GREY};stroke-opacity:.5}}"
-    ".frame text{text-anchor:start}"
+    ".frame text,.beside{text-anchor:start}"
     f"path{{fill:none;stroke:{GREY}}}polygon{{fill:{GREY}}}.body path{{stroke-dasharray:3 3}}"
     f".node rect{{fill:#eef1f4;stroke:#9aa2ac}}.node text{{font-size:12px;fill:{_INK}}}"
     "tspan{font-weight:700}.nested rect{stroke-width:2}"

@@ -21,7 +21,7 @@ from tfnb.notebook._views.forms import static, text, wire
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _HIDE_DEAD_WIDGET = (
-    "<style>.jp-OutputArea-child:has(.tfnb-before-widget)+"
+    "<style>.jp-OutputArea-child:has(>*>.tfnb-before-widget)+"
     ".jp-OutputArea-child:not(:has(.tfnb-live)){display:none}</style>"
 )
 

@@ -129,7 +129,10 @@ def _facts(facts: parts.Facts) -> str:
 
 
 def _table(table: parts.Table) -> str:
-    styles = [_CELL + ("right" if column.numeric else "left") for column in table.columns]
+    styles = [
+        _CELL + ("right" if column.numeric else "left") + ";white-space:nowrap" * (not column.wide)
+        for column in table.columns
+    ]
     titles = "".join(
         _tag("th", f"{style};font-weight:400;{_TONES['muted']}", _escape(column.title))
         for style, column in zip(styles, table.columns, strict=True)
@@ -140,10 +143,10 @@ def _table(table: parts.Table) -> str:
         cells = (_tag("td", s, _phrase(cell)) for s, cell in zip(styles, row.cells, strict=True))
         lines.append(_tag("tr", f"{_ROW};{_TONES[row.tone]}", "".join(cells)))
         if row.note:
-            style = f"{_CELL}left;white-space:normal;{_TONES['muted']}"
+            style = f"{_CELL}left;{_TONES['muted']}"
             cell = f'<td colspan="{len(styles) - 1}" style="{style}">{_escape(row.note)}</td>'
             lines.append(_tag("tr", _ROW, f"<td></td>{cell}"))
-    markup = _tag("table", f"{_TABLE};white-space:nowrap", "".join(lines))
+    markup = _tag("table", _TABLE, "".join(lines))
     return _tag("div", "overflow:auto", markup) + _note(note)
 
 

@@ -46,23 +46,20 @@ def stepper(tape: TapeSnapshot, names: TapeNames, ops: links.Ops) -> Part | None
         row = rows.get(step.op)
         upstream = _name(step.upstream, row.outputs if row else (), "output", names)
         results = _name(step.results, row.inputs if row else (), "input", names)
-        equation = names.equation(row) if row else _unlisted(step, ops)
+        known = row or ops.get(step.op)
+        op_type = code(wording.clip(known.type, 24), "strong") if known else muted("an op")
+        equation = names.equation(row) if row else (op_type,)
         entries.append(Entry(ops.keys(step.op), _step(step, row, equation, upstream, results)))
-        summary.append(Row((muted(str(number)), equation, _brief(upstream), _brief(results))))
+        summary.append(Row((muted(str(number)), op_type, _brief(upstream), _brief(results))))
     rest = len(tape.steps) - len(entries)
     columns = (
         Column("step", numeric=True),
-        Column("backward pass"),
+        Column("backward through", wide=True),
         Column("upstream gradient"),
-        Column("result", wide=True),
+        Column("result"),
     )
     title = f"Backward pass ({rest:,} later steps left out)" if rest else "Backward pass"
     return Stepper(title, tuple(entries), Table(columns, tuple(summary), rest))
-
-
-def _unlisted(step: BackwardStep, ops: links.Ops) -> tuple[Inline, ...]:
-    op = ops.get(step.op)
-    return (code(op.type, "strong") if op else muted("an op that is not listed"),)
 
 
 def _name(

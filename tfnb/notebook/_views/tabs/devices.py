@@ -69,8 +69,9 @@ def _devices(snapshot: Snapshot) -> Table:
 
 def _was_overruled(op: OpSnapshot) -> bool:
     """Whether the op ran elsewhere than asked. A request may be partial, such as "GPU"."""
-    asked = wording.device(op.requested_device).lower().removesuffix("*")
-    return asked not in op.device.lower()
+    asked = op.requested_device.lower().split("/")
+    used = op.device.lower()
+    return any(field.removeprefix("device:").removesuffix("*") not in used for field in asked)
 
 
 def _placements(ops: tuple[OpSnapshot, ...]) -> Table:

@@ -69,9 +69,12 @@ def _graph(graph: GraphSnapshot, ops: links.Ops) -> Part:
 
 
 def _overview(graph: GraphSnapshot) -> Part:
-    types = Counter(node.type for node in graph.nodes if node.role == "op")
+    nodes = list(graph.nodes)
+    for node in nodes:  # The list grows as it is read, and so reaches bodies at any depth.
+        nodes += [inner for body in node.bodies for inner in body.nodes]
+    types = Counter(node.type for node in nodes if node.role == "op")
     return stack(
-        Heading((code(graph.title, "strong"), GAP, muted(wording.count(len(graph.nodes), "node")))),
+        Heading((code(graph.title, "strong"), GAP, muted(wording.count(types.total(), "op")))),
         facts(*((name, code(f"{count:,}")) for name, count in types.most_common(10))),
         remark("Click a node for its attributes, time and source line."),
     )

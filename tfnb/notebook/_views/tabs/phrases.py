@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 from tfnb._src.snapshots.records import OpSnapshot, SourceLine, TensorSnapshot
@@ -20,10 +21,7 @@ def is_tiny(tensor: TensorSnapshot) -> bool:
     """Whether the values themselves say more than their range does."""
     if tensor.shape is None:
         return False
-    elements = 1
-    for size in tensor.shape:
-        elements *= size or 0
-    return elements <= 4
+    return math.prod(size or 0 for size in tensor.shape) <= 4
 
 
 def value(tensor: TensorSnapshot, tone: Tone = "plain") -> tuple[Inline, ...]:
@@ -54,7 +52,9 @@ def faults(tensor: TensorSnapshot) -> tuple[Inline, ...]:
 def histogram(tensor: TensorSnapshot, tone: Tone = "plain") -> Inline:
     """Returns the histogram of a tensor that has enough values for one."""
     statistics = tensor.statistics
-    if statistics is None or is_tiny(tensor) or not any(statistics.histogram):
+    if statistics is None or is_tiny(tensor) or statistics.minimum == statistics.maximum:
+        return ""
+    if not any(statistics.histogram):
         return ""
     return Histogram(statistics.histogram, tone)
 

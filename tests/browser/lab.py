@@ -1,0 +1,161 @@
+"""Runs a real Jupyter server, and works its notebooks as a person would."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import Locator, Page, expect
+
+REPOSITORY = Path(__file__).parents[2]
+PATIENCE_S = 120
+
+# Left on, these ask the network for news, updates and the list of extensions.
+_OFFLINE = (
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+)
+_SETTINGS = {
+    "@jupyterlab/apputils-extension/notification": {"fetchNews": "false"},
+    # The theme then follows the colour scheme that a test gives its page.
+    "@jupyterlab/apputils-extension/themes": {"adaptive-theme": True},
+    "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
+}
+
+
+def wait_until(condition: Callable[[], object], what: str) -> None:
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up waiting until {what}.")
+        time.sleep(0.1)
+
+
+@dataclass(frozen=True)
+class Server:
+    """A running server, which offers both JupyterLab and Notebook 7."""
+
+    url: str
+    token: str
+    folder: Path
+
+    def write(self, *cells: str) -> Path:
+        """Writes a new notebook with these code cells."""
+        notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        path = self.folder / f"{secrets.token_hex(4)}.ipynb"
+        nbformat.write(notebook, path)
+        return path
+
+    def stranger_copy(self, path: Path) -> Path:
+        """Copies a notebook so that the server has no signature for it, and does not trust it."""
+        notebook = nbformat.read(path, as_version=4)
+        notebook.metadata.authors = [{"name": "someone else"}]
+        copy = path.with_stem(f"{path.stem}-copy")
+        nbformat.write(notebook, copy)
+        return copy
+
+
+@contextmanager
+def serve(home: Path) -> Iterator[Server]:
+    """Starts a server on loopback that keeps all its files under `home`."""
+    folder, runtime, settings = home / "notebooks", home / "runtime", home / "settings"
+    folder.mkdir()
+    for plugin, values in _SETTINGS.items():
+        path = settings / f"{plugin}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
+    token = secrets.token_hex(16)
+    environment = os.environ | {
+        "JUPYTER_TOKEN": token,
+        "JUPYTER_CONFIG_DIR": str(home / "config"),
+        "JUPYTER_DATA_DIR": str(home / "data"),
+        "JUPYTER_RUNTIME_DIR": str(runtime),
+        "JUPYTERLAB_SETTINGS_DIR": str(settings),
+        "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
+        "IPYTHONDIR": str(home / "ipython"),
+        "PYTHONPATH": str(REPOSITORY),
+    }
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *_OFFLINE]
+    command += ["--ip=127.0.0.1", "--port=0", "--LabApp.expose_app_in_browser=True"]
+    command += ["--JupyterNotebookApp.expose_app_in_browser=True"]
+    log = home / "server.log"
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=output, stderr=output
+        )
+
+    def is_up() -> bool:
+        assert process.poll() is None, log.read_text()
+        return "is running at" in log.read_text()
+
+    try:
+        wait_until(is_up, f"the server starts (see {log})")
+        (info,) = runtime.glob("jpserver-*.json")
+        yield Server(f"http://127.0.0.1:{json.loads(info.read_text())['port']}", token, folder)
+    finally:
+        process.terminate()
+        try:
+            process.wait(PATIENCE_S)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+class Notebook:
+    """A notebook open in a browser. `interface` is "lab" or "notebook"."""
+
+    def __init__(self, page: Page, server: Server, path: Path, interface: str = "lab") -> None:
+        self.page, self.server, self.path = page, server, path
+        # A workspace of its own keeps JupyterLab from reopening the notebooks of other tests.
+        route = f"lab/workspaces/{secrets.token_hex(4)}/tree" if interface == "lab" else "notebooks"
+        page.goto(f"{server.url}/{route}/{path.name}?token={server.token}")
+        self.wait_for_kernel()
+
+    @property
+    def live(self) -> Locator:
+        """The live inspectors."""
+        return self.page.locator(".tfnb-live")
+
+    @property
+    def static(self) -> Locator:
+        """The static forms, whether hidden or not."""
+        return self.page.locator(".tfnb-static")
+
+    def wait_for_kernel(self) -> None:
+        self.page.wait_for_function(
+            """() => window.jupyterapp?.shell.currentWidget?.sessionContext
+                ?.session?.kernel?.status === "idle" """
+        )
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+
+    def command(self, name: str) -> None:
+        """Runs a command of the application, as its menu item would, and waits for its end."""
+        self.page.evaluate("async name => { await window.jupyterapp.commands.execute(name) }", name)
+
+    def run_all(self) -> None:
+        self.command("notebook:run-all-cells")
+
+    def save(self) -> None:
+        self.page.evaluate("() => window.jupyterapp.shell.currentWidget.context.save()")
+
+    def close(self) -> None:
+        """Leaves the page, and then shuts the kernel down, so that the page cannot miss it."""
+        session = self.page.evaluate(
+            "window.jupyterapp.shell.currentWidget.sessionContext.session.id"
+        )
+        self.page.close()
+        url = f"{self.server.url}/api/sessions/{session}"
+        response = self.page.request.delete(
+            url, headers={"Authorization": f"token {self.server.token}"}
+        )
+        assert response.ok, response.text()

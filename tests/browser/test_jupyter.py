@@ -1,0 +1,103 @@
+"""The inspector in real JupyterLab and Notebook 7: live, reloaded, and reopened with no kernel."""
+
+import re
+
+import pytest
+from nbconvert import HTMLExporter
+from playwright.sync_api import expect
+
+from tests.browser.lab import Notebook
+
+CELLS = (
+    "from tests.notebook.views import samples\nfrom tfnb.notebook import _views",
+    "_views.display(samples.training_step());",
+)
+
+
+def expect_only_live(notebook):
+    expect(notebook.live.get_by_role("tab", name="tape")).to_be_visible()
+    expect(notebook.static).to_have_count(1)
+    expect(notebook.static).to_be_hidden()
+
+
+def expect_only_static(page):
+    static = page.locator(".tfnb-static")
+    expect(static.get_by_text("forward pass")).to_be_visible()
+    graph = static.locator("details", has=page.locator("summary", has_text="graph"))
+    expect(graph.get_by_role("img")).to_be_visible()
+    assert (
+        graph.get_by_role("img").evaluate("image => image.decode().then(() => image.height)") > 50
+    )
+    expect(page.locator(".tfnb-live")).to_have_count(0)
+    assert not re.search("model not found|Loading widget", page.locator("body").inner_text())
+
+
+@pytest.mark.parametrize(("interface", "scheme"), [("lab", "light"), ("notebook", "dark")])
+def test_the_live_inspector(server, new_page, interface, scheme):
+    page = new_page(color_scheme=scheme)
+    notebook = Notebook(page, server, server.write(*CELLS), interface)
+    notebook.run_all()
+    expect_only_live(notebook)
+    live = notebook.live
+
+    live.get_by_role("tab", name="tape").click()
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "d", "d"):
+        page.keyboard.press(key)
+    expect(live.locator(".position")).to_contain_text("step 3 of")
+    expect(live.locator(".node.lit")).to_have_text("MatMul logits")
+    expect(page.locator(".jp-CodeCell")).to_have_count(len(CELLS))
+
+    live.get_by_role("tab", name="graph").click()
+    relu = live.locator(".node", has_text="Relu h")
+    relu.click()
+    expect(live.locator(".details")).to_contain_text("h = tf.nn.relu(x @ w1 + b1)")
+
+    start = relu.bounding_box()
+    page.mouse.move(start["x"] + 5, start["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(start["x"] + 65, start["y"] + 25, steps=4)
+    page.mouse.up()
+    assert relu.bounding_box()["x"] == pytest.approx(start["x"] + 60, abs=1)
+    live.get_by_role("button", name="Zoom in").click()
+    assert relu.bounding_box()["width"] > start["width"] * 1.3
+    live.get_by_role("button", name="Fit").click()
+    assert relu.bounding_box()["width"] <= start["width"] + 1
+
+    for name, content in (("tensors", "histogram"), ("devices", "Placement"), ("run", "by line")):
+        live.get_by_role("tab", name=name, exact=True).click()
+        expect(live.locator(".panel").first).to_contain_text(content)
+
+    notebook.save()
+    page.reload()
+    expect_only_live(notebook)
+    notebook.close()
+
+
+def test_a_saved_notebook_shows_the_tape_and_the_graph_without_its_kernel(
+    server, new_page, complaints, tmp_path
+):
+    path = server.write(*CELLS)
+    author = Notebook(new_page(), server, path)
+    author.run_all()
+    expect_only_live(author)
+    author.save()
+    author.close()
+
+    stranger = Notebook(new_page(), server, server.stranger_copy(path))
+    expect_only_static(stranger.page)
+    expect(stranger.page.locator(".jp-OutputArea style")).to_have_count(0)  # It was sanitised.
+    stranger.close()
+
+    exported = tmp_path / "exported.html"
+    exported.write_text(HTMLExporter(template_name="basic").from_filename(path)[0], "utf-8")
+    reader = new_page()
+    reader.goto(exported.as_uri())
+    expect_only_static(reader)
+    assert complaints == []
+
+    # In a trusted notebook ipywidgets looks for the widget and logs that it is gone.
+    author = Notebook(new_page(), server, path)
+    expect(author.page.get_by_text("model not found")).to_be_attached()
+    expect_only_static(author.page)
+    author.close()
+    complaints[:] = [text for text in complaints if "widget model not found" not in text]

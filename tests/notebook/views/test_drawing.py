@@ -1,0 +1,58 @@
+import itertools
+
+from tests.notebook.views import builders, samples
+from tfnb.notebook._views.drawing import layout, outline
+
+
+def overlap(a, b):
+    return (
+        a.x < b.x + b.width
+        and b.x < a.x + a.width
+        and a.y < b.y + b.height
+        and b.y < a.y + a.height
+    )
+
+
+def holds(outer, inner):
+    across = outer.x <= inner.x and inner.x + inner.width <= outer.x + outer.width
+    return across and outer.y <= inner.y and inner.y + inner.height <= outer.y + outer.height
+
+
+def test_bodies_are_framed_and_boxes_do_not_overlap():
+    picture = outline.outline(samples.traced_function().graphs[1])
+    placed = layout.place(picture)
+    assert [frame.title for frame in picture.frames[1:]] == ["condition", "body", "then", "else"]
+    for index, frame in enumerate(picture.frames[1:], 1):
+        assert all(holds(placed.frames[index], placed.boxes[box]) for box in frame.boxes)
+        assert all(holds(placed.frames[index], placed.frames[child]) for child in frame.children)
+    assert not any(overlap(a, b) for a, b in itertools.combinations(placed.boxes.values(), 2))
+    assert len(placed.arrows) == len(picture.arrows)
+
+
+def test_graphviz_is_given_none_of_the_users_text():
+    dot = layout.to_dot(outline.outline(samples.with_markup(samples.traced_function().graphs[1])))
+    assert "img" not in dot
+    assert "shrink" not in dot
+
+
+def test_a_body_that_does_not_fit_is_folded():
+    calls = [builders.node(f"call{n}", "Call", bodies=(samples.chain(n),)) for n in (5000, 10)]
+    picture = outline.outline(builders.graph("outer", calls, {}))
+    assert picture.boxes[0].label == "+5,000 nodes"
+    assert picture.omissions() == "Showing 12 nodes: 1 node with bodies folded."
+
+
+def test_constants_are_tiny_in_a_small_graph_and_hidden_in_a_large_one():
+    def with_constant(length):
+        nodes = (builders.node("c", "Const", "constant"), *samples.chain(length).nodes)
+        return outline.outline(builders.graph("g", nodes, {"n0": "c"}))
+
+    assert with_constant(5).boxes[0].tiny
+    assert with_constant(100).omissions() == "Showing 100 nodes: 1 constant hidden."
+
+
+def test_the_longest_edges_are_cut_to_bound_the_layout():
+    picture = outline.outline(samples.chain(300, reach=150))
+    assert sum(picture.spans()) <= outline.MAX_TOTAL_SPAN
+    assert {(i, i + 1) for i in range(299)} <= {(a.start, a.end) for a in picture.arrows}
+    assert "long edges left out" in picture.omissions()
