@@ -34,6 +34,10 @@ class TypeSpec:
         """The arguments that would build this spec again."""
         raise NotImplementedError
 
+    @classmethod
+    def _deserialize(cls, fields: Sequence[Any]) -> Any:
+        return cls(*fields)
+
     def _to_components(self, value: Any) -> Any:
         raise NotImplementedError
 
@@ -71,7 +75,7 @@ class TypeSpec:
             elif any(own != field for field in rest):
                 return None
             fields.append(own)
-        return type(self)(*fields)
+        return self._deserialize(fields)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self._serialize() == other._serialize()

@@ -1,5 +1,14 @@
-"""Variables and modules. `__all__` lists what stands directly under tf."""
+"""Objects with state, and the alias. `__all__` lists what stands directly under tf."""
 
+from tfnb._src.library.alias import alias_tensorflow
+from tfnb._src.values.tensor_array import TensorArray, TensorArraySpec
 from tfnb._src.values.variable import Variable, VariableAggregation, VariableSynchronization
 
-__all__ = ["Variable", "VariableAggregation", "VariableSynchronization"]
+__all__ = [
+    "TensorArray",
+    "TensorArraySpec",
+    "Variable",
+    "VariableAggregation",
+    "VariableSynchronization",
+    "alias_tensorflow",
+]

@@ -58,7 +58,8 @@ def element_shape_input(shape: TensorShape) -> Any:
     return [-1 if size is None else size for size in shape] if shape else UNKNOWN_RANK
 
 
-def _static(element_shape: Any) -> TensorShape:
+def static_shape(element_shape: Any) -> TensorShape:
+    """What an `element_shape` input says."""
     if not isinstance(element_shape, list):
         return TensorShape(None)
     return TensorShape([None if size == -1 else size for size in element_shape])
@@ -68,15 +69,26 @@ def _blank(held: TensorList, element_shape: Any, dtype: DType, device: torch.dev
     """What an item that was never written reads as: zeros."""
     if dtype is dtypes.variant:
         return TensorList(PersistentMap({}), ENDLESS)
-    shape = _static(element_shape)
+    shape = static_shape(element_shape)
     if not shape.is_fully_defined():
         for item in held.items.snapshot().values():
             shape = shape.merge_with(item.shape)
+    return blank_item(shape, dtype, device)
+
+
+def blank_item(shape: TensorShape, dtype: DType, device: torch.device) -> Any:
     if not shape.is_fully_defined():
         raise ValueError(f"Read an item that was never written, and its shape is only {shape}")
     if dtype is dtypes.string:
         return np.full(shape.as_list(), b"", object)
     return torch.zeros(shape.as_list(), dtype=dtype._torch, device=device)
+
+
+def _checked(item: Any, element_shape: Any) -> Any:
+    """The item, if it has the shape that the graph was promised."""
+    if element_shape != UNKNOWN_RANK and element_shape != list(item.shape):
+        static_shape(element_shape).assert_is_compatible_with(item.shape)
+    return item
 
 
 @op(outputs="handle", element_dtype=ANY, shape_type=INDEX)
@@ -131,12 +143,14 @@ def TensorListGetItem(
     """One item of a list."""
     input_handle.check(index)
     item = input_handle.items.get(index)
-    return _blank(input_handle, element_shape, element_dtype, device) if item is None else item
+    if item is None:
+        return _blank(input_handle, element_shape, element_dtype, device)
+    return item if element_dtype._is_handle else _checked(item, element_shape)
 
 
 @TensorListGetItem.shape
 def _(input_handle: Any, index: Any, element_shape: Any, *, element_dtype: DType) -> TensorShape:
-    return _static([] if element_dtype._is_handle else element_shape)
+    return static_shape([] if element_dtype._is_handle else element_shape)
 
 
 @TensorListGetItem.gradient
@@ -161,12 +175,15 @@ def TensorListGather(
         item = input_handle.items.get(index)
         items.append(blank() if item is None else moved(item, device))
     stack = Pack.kernel_of(element_dtype)
-    return stack(items) if items else stack([blank()])[:0]
+    if not items:
+        return stack([blank()])[:0]
+    _checked(items[0], element_shape)
+    return stack(items)
 
 
 @TensorListGather.shape
 def _(input_handle: Any, indices: Any, element_shape: Any, **_: Any) -> TensorShape:
-    return [None if indices is None else len(indices)] + _static(element_shape)
+    return [None if indices is None else len(indices)] + static_shape(element_shape)
 
 
 @TensorListGather.gradient
