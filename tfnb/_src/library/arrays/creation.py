@@ -7,8 +7,11 @@ from typing import Any
 from tfnb._src.base import dtypes
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import context, conversion
+from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Operand, Tensor
-from tfnb._src.ops.creation import Fill, constant_node
+from tfnb._src.ops.creation import Fill, OnesLike, ZerosLike, constant_node, filled
+from tfnb._src.ops.measuring import shape_of
 from tfnb._src.ops.reshaping import Reshape
 
 
@@ -43,3 +46,75 @@ def _eager_constant(value: Any, dtype: Any, shape: Any) -> Any:
     if count == 1:
         return Fill(shape, Reshape(tensor, []))
     raise TypeError(f"{count} values cannot make a constant of shape {shape}.")
+
+
+@overloadable
+def zeros(
+    shape: Any, dtype: Any = dtypes.float32, name: str | None = None, layout: Any = None
+) -> Tensor:
+    """A tensor of zeros, of False or of empty strings.
+
+    >>> tf.zeros([2], tf.int32).numpy()
+    array([0, 0], dtype=int32)
+    """
+    _refuse_layout(layout)
+    return filled(shape, 0, dtypes.as_dtype(dtype), name or "zeros")
+
+
+@overloadable
+def ones(
+    shape: Any, dtype: Any = dtypes.float32, name: str | None = None, layout: Any = None
+) -> Tensor:
+    """A tensor of ones, or of True.
+
+    >>> tf.ones([1, 2]).numpy()
+    array([[1., 1.]], dtype=float32)
+    """
+    _refuse_layout(layout)
+    return filled(shape, 1, dtypes.as_dtype(dtype), name or "ones")
+
+
+@overloadable
+def zeros_like(
+    input: Any, dtype: Any = None, name: str | None = None, layout: Any = None
+) -> Tensor:
+    """Zeros with the shape of a tensor, and with its dtype unless another is given.
+
+    >>> tf.zeros_like([3, 4], tf.bool).numpy()
+    array([False, False])
+    """
+    _refuse_layout(layout)
+    x = convert_to_tensor(input)
+    if dtype is None or x.dtype == dtype:
+        return ZerosLike(x, name=name or "zeros_like")
+    return zeros(shape_of(x), dtype, name or "zeros_like")
+
+
+@overloadable
+def ones_like(input: Any, dtype: Any = None, name: str | None = None, layout: Any = None) -> Tensor:
+    """Ones with the shape of a tensor, and with its dtype unless another is given.
+
+    >>> tf.ones_like([3, 4]).numpy()
+    array([1, 1], dtype=int32)
+    """
+    _refuse_layout(layout)
+    x = convert_to_tensor(input)
+    if dtype is None or x.dtype == dtype:
+        return OnesLike(x, name=name or "ones_like")
+    return ones(shape_of(x), dtype, name or "ones_like")
+
+
+@overloadable
+def fill(dims: Any, value: Any, name: str | None = None, layout: Any = None) -> Tensor:
+    """A tensor with one value everywhere. Unlike for `tf.constant`, both may be computed.
+
+    >>> tf.fill([2], "hi").numpy()
+    array([b'hi', b'hi'], dtype=object)
+    """
+    _refuse_layout(layout)
+    return Fill(dims, value, name=name)
+
+
+def _refuse_layout(layout: Any) -> None:
+    if layout is not None:
+        raise NotImplementedError("`layout` is for DTensor, which tfnb does not have.")

@@ -1,0 +1,45 @@
+"""Handing a value on unchanged."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfnb._src.base import nest
+from tfnb._src.core import context
+from tfnb._src.core.overloading import overloadable
+from tfnb._src.core.tensor import Operand
+from tfnb._src.ops.identity import Identity, StopGradient
+
+
+def _is_composite(value: Any) -> bool:
+    return isinstance(value, nest.CompositeTensor) and not isinstance(value, Operand)
+
+
+@overloadable
+def identity(input: Any, name: str | None = None) -> Any:
+    """A new tensor with the same value, on the current device. For a variable, a snapshot.
+
+    >>> v = tf.Variable(1)
+    >>> before = tf.identity(v)
+    >>> int(v.assign(2)), int(before)
+    (2, 1)
+    """
+    if _is_composite(input):
+        return nest.map_structure(identity, input, expand_composites=True)
+    return Identity(input, name=name)
+
+
+@overloadable
+def stop_gradient(input: Any, name: str | None = None) -> Any:
+    """The same value, which differentiation treats as a constant.
+
+    >>> x = tf.Variable(3.0)
+    >>> with tf.GradientTape() as tape:
+    ...     y = x * tf.stop_gradient(x)
+    >>> float(tape.gradient(y, x))
+    3.0
+    """
+    if _is_composite(input):
+        return nest.map_structure(stop_gradient, input, expand_composites=True)
+    with context.recording_on():
+        return StopGradient(input, name=name)
