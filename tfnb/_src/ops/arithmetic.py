@@ -16,8 +16,7 @@ from tfnb._src.core.signature import T
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.elementwise import binary, conjugate, unary
 
-Neg = unary("Neg", torch.neg, SIGNED, derivative=None)
-Neg.gradient(lambda upstream: Neg(upstream))
+Neg = unary("Neg", torch.neg, SIGNED, gradient=lambda upstream: -upstream)
 
 AddV2 = binary(
     "AddV2",

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from tfnb._src.base.dtypes import COMPLEX, DType
+from tfnb._src.base.dtypes import COMPLEX, INEXACT, DType
 from tfnb._src.core.gradient_rule import Needs, PerInputRule, kept_shape
 from tfnb._src.core.kernel_adapters import Adapter, Kernel
 from tfnb._src.core.op_def import OpDef, op
@@ -22,6 +22,10 @@ def _one_input(x: T) -> T:
     raise NotImplementedError
 
 
+def _one_input_tested(x: T) -> Bool:
+    raise NotImplementedError
+
+
 def _two_inputs(x: T, y: T) -> T:
     raise NotImplementedError
 
@@ -30,16 +34,28 @@ def _two_inputs_compared(x: T, y: T) -> Bool:
     raise NotImplementedError
 
 
+def _output_and_upstream(y: T, dy: T) -> T:
+    raise NotImplementedError
+
+
 def unary(
     name: str,
     kernel: Kernel,
     types: frozenset[DType],
-    derivative: Rule | None,
+    derivative: Rule | None = None,
     unsigned: Adapter | None = None,
+    gradient: Rule | None = None,
 ) -> OpDef:
-    """An op on each element. `derivative` may ask for `x` and `output`; None stops gradients."""
+    """An op on each element.
+
+    Give it a `derivative`, which may ask for `x` and `output`, or else a whole `gradient` rule.
+    With neither, it stops gradients.
+    """
     declared = OpDef(name, kernel, Signature(_one_input, {"T": types}, ["y"]), unsigned=unsigned)
     declared.shape(shape_rules.unchanged)
+    if gradient is not None:
+        declared.gradient(gradient)
+        return declared
     if derivative is None:
         return declared.no_gradient()
 
@@ -68,7 +84,27 @@ def binary(
     declared.shape(shape_rules.broadcast)
     if gradients is None:
         return declared.no_gradient()
-    declared.gradient_rule = BroadcastingRule(gradients, declared.signature)
+    broadcasting_gradients(declared, *gradients)
+    return declared
+
+
+def broadcasting_gradients(declared: OpDef, *rules: Rule | None) -> None:
+    """Registers a gradient rule for each input of an op that broadcasts them together."""
+    declared.gradient_rule = BroadcastingRule(rules, declared.signature)
+
+
+def predicate(name: str, kernel: Kernel, types: frozenset[DType]) -> OpDef:
+    """A test on each element."""
+    declared = OpDef(name, kernel, Signature(_one_input_tested, {"T": types}, ["y"]))
+    declared.shape(shape_rules.unchanged)
+    return declared.no_gradient()
+
+
+def fused_gradient(name: str, kernel: Kernel, of_y: Rule, of_dy: Rule) -> OpDef:
+    """The gradient of a unary op in one step, from its output `y` and the upstream `dy`."""
+    declared = OpDef(name, kernel, Signature(_output_and_upstream, {"T": INEXACT}, ["z"]))
+    declared.shape(lambda y, dy: y.merge_with(dy))
+    declared.gradients(of_y, of_dy)
     return declared
 
 

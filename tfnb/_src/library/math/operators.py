@@ -1,44 +1,122 @@
-"""Python's arithmetic, comparison and logical operators, for tensors and variables."""
+"""Python's arithmetic, comparison and logical operators, for tensors and variables.
+
+No path is hotter, so each operator hands its operands to an op as they are.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from tfnb._src.base import dtypes
+from tfnb._src.core.dispatch import dispatch
+from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import Operand
-from tfnb._src.ops import arithmetic
+from tfnb._src.library.math.arithmetic import abs, add
+from tfnb._src.library.math.division import true_quotient
+from tfnb._src.library.math.products import matrix_product
+from tfnb._src.ops import arithmetic, bitwise, comparison, division, powers
+
+Methods = dict[str, Callable[..., Any]]
+
+_OURS_TO_CONVERT = (Operand, int, float, complex, str, bytes, list, tuple, np.ndarray, np.generic)
 
 
-def _add(x: Any, y: Any, name: str) -> Any:
-    dtype = (x if isinstance(x, Operand) else y)._dtype
-    return (arithmetic.Add if dtype is dtypes.string else arithmetic.AddV2)(x, y, name=name)
+def _knows_better(y: Any, reflection: str) -> bool:
+    """Whether a right operand that we cannot convert, a ragged tensor say, should have a turn."""
+    return not isinstance(y, _OURS_TO_CONVERT) and hasattr(type(y), reflection)
 
 
-def _binary(name: str, function: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
+def _binary(name: str, function: Any) -> Methods:
     """An operator and its reflection."""
+    call = function.__call__ if isinstance(function, OpDef) else function  # saves a C round trip
 
     def forward(x: Any, y: Any) -> Any:
         try:
-            return function(x, y, name=name)
+            return call(x, y, name=name)
         except (TypeError, ValueError):
-            # A ragged tensor or a Keras tensor on the right knows better what to do.
-            if hasattr(type(y), f"__r{name}__") and not isinstance(y, _OURS_TO_CONVERT):
+            if _knows_better(y, f"__r{name}__"):
                 return NotImplemented
             raise
 
     def reflected(y: Any, x: Any) -> Any:
-        return function(x, y, name=name)
+        return call(x, y, name=name)
 
     return {f"__{name}__": forward, f"__r{name}__": reflected}
 
 
-_OURS_TO_CONVERT = (Operand, int, float, complex, str, bytes, list, tuple)
+def _add(x: Any, y: Any) -> Any:
+    try:
+        op = arithmetic.Add if x._dtype is dtypes.string else arithmetic.AddV2
+        return dispatch(op, x, y, name="add")
+    except (TypeError, ValueError):
+        if _knows_better(y, "__radd__"):
+            return NotImplemented
+    # Alone among the operators, `+` lets a literal that does not fit keep its own dtype, and
+    # so fails as two mixed tensors do.
+    return add(x, y, name="add")
 
-OPERATORS: dict[str, Callable[..., Any]] = {
-    **_binary("add", _add),
+
+def _reflected_add(y: Any, x: Any) -> Any:
+    op = arithmetic.Add if y._dtype is dtypes.string else arithmetic.AddV2
+    return dispatch(op, x, y, name="add")
+
+
+def _logic(name: str, on_bools: Callable[..., Any], on_integers: OpDef) -> Methods:
+    def combine(x: Any, y: Any, name: str) -> Any:
+        dtype = (x if isinstance(x, Operand) else y)._dtype
+        return (on_bools if dtype.is_bool else on_integers)(x, y, name=name)
+
+    return _binary(name, combine)
+
+
+def _invert(x: Any) -> Any:
+    return (comparison.LogicalNot if x._dtype.is_bool else bitwise.Invert)(x)
+
+
+def _ordering(op: OpDef, reflection: str) -> Callable[..., Any]:
+    def compare(x: Any, y: Any) -> Any:
+        try:
+            return dispatch(op, x, y)
+        except (TypeError, ValueError):
+            if hasattr(y, "shape") and _knows_better(y, reflection):
+                return NotImplemented
+            raise
+
+    return compare
+
+
+def _equality(op: OpDef, with_none: bool) -> Callable[..., Any]:
+    def compare(x: Any, y: Any) -> Any:
+        if y is None:
+            return with_none
+        return dispatch(op, x, y, incompatible_shape_error=False)
+
+    return compare
+
+
+OPERATORS: Methods = {
+    "__add__": _add,
+    "__radd__": _reflected_add,
     **_binary("sub", arithmetic.Sub),
     **_binary("mul", arithmetic.Mul),
-    **_binary("truediv", arithmetic.RealDiv),
-    "__neg__": lambda x: arithmetic.Neg(x),
+    **_binary("truediv", true_quotient),
+    **_binary("floordiv", division.FloorDiv),
+    **_binary("mod", division.FloorMod),
+    **_binary("pow", powers.Pow),
+    **_binary("matmul", matrix_product),
+    **_logic("and", comparison.LogicalAnd, bitwise.BitwiseAnd),
+    **_logic("or", comparison.LogicalOr, bitwise.BitwiseOr),
+    **_logic("xor", comparison.NotEqual, bitwise.BitwiseXor),
+    "__lt__": _ordering(comparison.Less, "__gt__"),
+    "__le__": _ordering(comparison.LessEqual, "__ge__"),
+    "__gt__": _ordering(comparison.Greater, "__lt__"),
+    "__ge__": _ordering(comparison.GreaterEqual, "__le__"),
+    "__eq__": _equality(comparison.Equal, with_none=False),
+    "__ne__": _equality(comparison.NotEqual, with_none=True),
+    "__neg__": lambda x: dispatch(arithmetic.Neg, x),
+    "__abs__": lambda x: abs(x),
+    "__invert__": _invert,
 }

@@ -1,0 +1,63 @@
+"""Products and quotients in which a zero wins, even over an infinity or a NaN."""
+
+import torch
+
+from tfnb._src.base.dtypes import INEXACT
+from tfnb._src.core.op_def import OpDef
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.casting import Cast
+from tfnb._src.ops.comparison import NotEqual
+from tfnb._src.ops.elementwise import binary, conjugate
+from tfnb._src.ops.powers import Square
+
+DivNoNan: OpDef = binary(
+    "DivNoNan",
+    lambda x, y: torch.div(x, y).masked_fill_(y == 0, 0),
+    INEXACT,
+    gradients=(
+        lambda upstream, y: DivNoNan(upstream, conjugate(y)),
+        lambda upstream, x, y: upstream * conjugate(DivNoNan(DivNoNan(-x, y), y)),
+    ),
+)
+MulNoNan: OpDef = binary(
+    "MulNoNan",
+    lambda x, y: torch.mul(x, y).masked_fill_(y == 0, 0),
+    INEXACT,
+    gradients=(
+        lambda upstream, y: MulNoNan(upstream, y),
+        lambda upstream, x: MulNoNan(x, upstream),
+    ),
+)
+
+
+def _one_unless_zero(x: Tensor) -> Tensor:
+    return Cast(NotEqual(x, 0), DstT=x.dtype)
+
+
+Xdivy: OpDef = binary(
+    "Xdivy",
+    lambda x, y: torch.div(x, y).masked_fill_(x == 0, 0),
+    INEXACT,
+    gradients=(
+        lambda upstream, x, y: upstream * Xdivy(_one_unless_zero(x), y),
+        lambda upstream, x, y: upstream * Xdivy(-x, Square(y)),
+    ),
+)
+Xlogy: OpDef = binary(
+    "Xlogy",
+    lambda x, y: torch.mul(x, y.log()).masked_fill_(x == 0, 0),
+    INEXACT,
+    gradients=(
+        lambda upstream, x, y: upstream * Xlogy(_one_unless_zero(x), y),
+        lambda upstream, x, y: upstream * Xdivy(x, y),
+    ),
+)
+Xlog1py: OpDef = binary(
+    "Xlog1py",
+    lambda x, y: torch.mul(x, y.log1p()).masked_fill_(x == 0, 0),
+    INEXACT,
+    gradients=(
+        lambda upstream, x, y: upstream * Xlog1py(_one_unless_zero(x), y),
+        lambda upstream, x, y: upstream * Xdivy(x, y + 1),
+    ),
+)
