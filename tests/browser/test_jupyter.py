@@ -15,7 +15,7 @@ CELLS = (
 
 
 def expect_only_live(notebook):
-    expect(notebook.live.get_by_role("tab", name="tape")).to_be_visible()
+    expect(notebook.live.get_by_role("tab", name="tape", exact=True)).to_be_visible()
     expect(notebook.static).to_have_count(1)
     expect(notebook.static).to_be_hidden()
 
@@ -40,14 +40,14 @@ def test_the_live_inspector(server, new_page, interface, scheme):
     expect_only_live(notebook)
     live = notebook.live
 
-    live.get_by_role("tab", name="tape").click()
+    live.get_by_role("tab", name="tape", exact=True).click()
     for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "d", "d"):
         page.keyboard.press(key)
     expect(live.locator(".position")).to_contain_text("step 3 of")
     expect(live.locator(".node.lit")).to_have_text("MatMul logits")
     expect(page.locator(".jp-CodeCell")).to_have_count(len(CELLS))
 
-    live.get_by_role("tab", name="graph").click()
+    live.get_by_role("tab", name="graph", exact=True).click()
     relu = live.locator(".node", has_text="Relu h")
     relu.click()
     expect(live.locator(".details")).to_contain_text("h = tf.nn.relu(x @ w1 + b1)")

@@ -34,7 +34,7 @@ def test_a_step_lights_its_op_in_every_view(page, show):
     expect(page.locator(".node.lit")).to_have_text("Relu h")
 
     switch(page, "tensors")
-    expect(page.locator(".details h4")).to_have_text(re.compile(r"h\sfloat32\[64, 128\]"))
+    expect(page.locator(".details h4")).to_contain_text(re.compile(r"h\sfloat32\[64, 128\]"))
     expect(page.get_by_role("img", name="heat map")).to_be_visible()
     switch(page, "graph")
     expect(page.locator(".node.lit")).to_have_text("Relu h")

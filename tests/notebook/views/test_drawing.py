@@ -51,6 +51,20 @@ def test_constants_are_tiny_in_a_small_graph_and_hidden_in_a_large_one():
     assert with_constant(100).omissions() == "Showing 100 nodes: 1 constant hidden."
 
 
+def test_a_variable_is_drawn_again_beside_a_far_use():
+    nodes = (builders.node("w", "VarHandleOp", "variable"), *samples.chain(20).nodes)
+    picture = outline.outline(builders.graph("g", nodes, {"n0": "w", "n1": "w", "n19": "w"}))
+    assert [arrow.start for arrow in picture.arrows] == [0, 0, 21]
+    assert picture.boxes[21].label == "w"
+
+
+def test_loops_repeated_edges_and_missing_ends_are_laid_out():
+    nodes = [builders.node(name, "Neg") for name in "abc"]
+    graph = builders.graph("g", nodes, {"a": "b a", "b": "a a", "gone": "c"})
+    placed = layout.place(outline.outline(graph))
+    assert (len(placed.boxes), len(placed.arrows)) == (3, 4)
+
+
 def test_the_longest_edges_are_cut_to_bound_the_layout():
     picture = outline.outline(samples.chain(300, reach=150))
     assert sum(picture.spans()) <= outline.MAX_TOTAL_SPAN

@@ -83,7 +83,7 @@ def test_awkward_tensors(row):
 
 
 def test_the_values_shown_first_are_those_with_a_nan():
-    assert "spoilt float32[2, 3]\n 1 nan -3\ninf 0 2" in read(samples.awkward_tensors())
+    assert read(samples.awkward_tensors()).endswith("\n 1 nan -3\ninf 0 2")
 
 
 def test_a_corner_says_which_slice_it_is():
@@ -95,7 +95,7 @@ def test_a_corner_says_which_slice_it_is():
 def test_the_tape_marks_a_none_gradient_and_an_op_not_recorded():
     text = read(samples.training_step(), "tape")
     assert "6 ops recorded · 1 not recorded · 302 kB kept" in text
-    assert "gradient of loss\nb2 float32[10] all 0 None the tape did not watch it" in text
+    assert "gradient of loss\nb2 float32[10] all 0 None not watched: not read on" in text
     assert "ArgMax(logits, 1) 2 … 5\n ↳ not recorded: its output is an integer" in text
 
 

@@ -143,7 +143,7 @@ class GraphSnapshot:
 
     title: str
     kind: str  # "eager", "tape" or "traced"
-    nodes: tuple[GraphNode, ...]
+    nodes: tuple[GraphNode, ...]  # each after its inputs
     edges: tuple[GraphEdge, ...]
     signature: str = ""
     cause: str = ""  # why the function was traced
@@ -159,7 +159,7 @@ class TapeSnapshot:
     name: str
     source: SourceLine | None
     persistent: bool
-    watched: tuple[TensorSnapshot, ...]
+    watched: tuple[TensorSnapshot, ...]  # by hand or, for a variable, by being read
     rows: tuple[TapeRow, ...]
     graph: GraphSnapshot
     targets: tuple[TensorSnapshot, ...] = ()  # empty until a gradient is asked for

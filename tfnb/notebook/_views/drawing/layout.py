@@ -77,7 +77,8 @@ def place(picture: Outline) -> Layout:
 
 def to_dot(picture: Outline) -> str:
     """Returns the input for Graphviz."""
-    span = sum(picture.spans())
+    spans = picture.spans()
+    span = sum(spans)
     roomy = span <= _MAX_SPAN_WITH_LABELS
     lines = [
         "digraph {",
@@ -88,7 +89,8 @@ def to_dot(picture: Outline) -> str:
         *_frame_lines(picture, 0),
     ]
     for index, arrow in enumerate(picture.arrows):
-        attributes = [f"id={index}"]
+        # Pulling harder on short arrows keeps the main line of the computation straight.
+        attributes = [f"id={index}", f"weight={8 if spans[index] <= 1 else 1}"]
         if arrow.label and roomy:
             attributes.append(f"label={_blank(_width(arrow.label, SMALL_FONT) + 6, SMALL_FONT)}")
         if arrow.into_frame is not None:

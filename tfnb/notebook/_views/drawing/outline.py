@@ -15,6 +15,8 @@ MAX_EDGES = 600
 MAX_TOTAL_SPAN = 4000
 # Beyond this many nodes, constants are more clutter than help.
 MAX_NODES_WITH_CONSTANTS = 60
+# A variable is drawn again for a use this many nodes after its first, such as its update.
+FAR_USE = 8
 
 
 @dataclass
@@ -72,6 +74,7 @@ class Outline:
 
     def omissions(self) -> str:
         """Says what was left out, if anything."""
+        shown = len({id(box.node) for box in self.boxes})
         folded = sum(box.folded for box in self.boxes)
         counts = (
             (self.cut_nodes, "more node", "left out"),
@@ -80,11 +83,7 @@ class Outline:
             (self.hidden_constants, "constant", "hidden"),
         )
         notes = [f"{wording.count(n, noun)} {fate}" for n, noun, fate in counts if n]
-        return (
-            f"Showing {wording.count(len(self.boxes), 'node')}: {', '.join(notes)}."
-            if notes
-            else ""
-        )
+        return f"Showing {wording.count(shown, 'node')}: {', '.join(notes)}." if notes else ""
 
 
 def outline(graph: GraphSnapshot) -> Outline:
@@ -151,18 +150,22 @@ def _add_frame(picture: Outline, graph: GraphSnapshot, keep_constants: bool) -> 
     picture.cut_nodes += len(visible) - len(nodes) + graph.nodes_left_out
     first = len(picture.boxes)
     picture.boxes += map(_box, nodes)
-    picture.frames.append(
-        Frame(wording.printable(graph.title, 40), range(first, len(picture.boxes)))
-    )
     position = {node.name: first + i for i, node in enumerate(nodes)}
+    first_use: dict[int, int] = {}
     for edge in graph.edges:
         if edge.start not in position or edge.end not in position:
             continue
-        start = position[edge.start]
+        start, end = position[edge.start], position[edge.end]
+        box = picture.boxes[start]
+        is_far = end - first_use.setdefault(start, end) > FAR_USE
+        if box.node.role == "variable" and is_far and len(picture.boxes) < MAX_NODES:
+            start = len(picture.boxes)
+            picture.boxes.append(_box(box.node))
         # Most edges in a loop or a branch are scalars, and an unlabelled edge says as much.
-        quiet = picture.boxes[start].tiny or edge.label in ("[]", "()")
-        label = "" if quiet else wording.printable(edge.label, 24)
-        picture.arrows.append(Arrow(start, position[edge.end], label))
+        quiet = box.tiny or edge.label in ("[]", "()")
+        picture.arrows.append(Arrow(start, end, "" if quiet else wording.printable(edge.label, 24)))
+    title = wording.printable(graph.title, 40)
+    picture.frames.append(Frame(title, range(first, len(picture.boxes))))
 
 
 def _box(node: GraphNode) -> Box:

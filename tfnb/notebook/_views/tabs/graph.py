@@ -75,7 +75,9 @@ def _overview(graph: GraphSnapshot) -> Part:
     types = Counter(node.type for node in nodes if node.role == "op")
     return stack(
         Heading((code(graph.title, "strong"), GAP, muted(wording.count(types.total(), "op")))),
-        facts(*((name, code(f"{count:,}")) for name, count in types.most_common(10))),
+        facts(
+            *((wording.clip(name, 20), code(f"{count:,}")) for name, count in types.most_common(10))
+        ),
         remark("Click a node for its attributes, time and source line."),
     )
 

@@ -88,8 +88,10 @@ def _sources(tape: TapeSnapshot, names: TapeNames) -> Part | None:
     rows = []
     for source, gradient in sorted(tape.gradients, key=lambda pair: pair[1] is not None):
         if gradient is None:
-            why = "no recorded path carries a gradient to it"
-            note = why if source.serial in watched else "the tape did not watch it"
+            note = "no recorded path carries a gradient to it"
+            if source.serial not in watched:
+                unused = ": not read on the tape, or not trainable"
+                note = "not watched" + unused * (source.kind == "variable")
             rows.append(row(source, code("None", "alert"), "", note))
         else:
             values = phrases.value(gradient, "gradient")

@@ -88,20 +88,18 @@ def _row(tensor: TensorSnapshot) -> Row:
 
 
 def _details(tensor: TensorSnapshot, corner: tuple[int, int]) -> Part:
-    heading = Heading((*_name(tensor), GAP, code(phrases.tensor_type(tensor), "muted")))
-    origin = ("made on", phrases.source_line(tensor.source))
+    title = (*_name(tensor), GAP, code(phrases.tensor_type(tensor), "muted"))
+    heading = Heading((*title, GAP * 2, *phrases.source_line(tensor.source)))
+    values = matrix.describe(tensor, *corner)
     statistics = tensor.statistics
     if statistics is None or tensor.shape == ():
-        summary = facts(("value", phrases.value(tensor)), origin)
-    else:
-        summary = facts(
-            ("minimum", _number(statistics.minimum)),
-            ("maximum", _number(statistics.maximum)),
-            ("mean", _number(statistics.mean)),
-            ("deviation", _number(statistics.deviation)),
-            ("zeros", code(f"{statistics.zeros:,}")),
-            ("not finite", phrases.faults(tensor) or muted("none")),
-            origin,
-        )
-    values = matrix.describe(tensor, *corner) if tensor.shape != () else None
-    return stack(heading, Columns((values, summary), (3, 2)) if values and summary else summary)
+        return stack(heading, values or Paragraph(phrases.value(tensor)))
+    summary = facts(
+        ("minimum", _number(statistics.minimum)),
+        ("maximum", _number(statistics.maximum)),
+        ("mean", _number(statistics.mean)),
+        ("deviation", _number(statistics.deviation)),
+        ("zeros", code(f"{statistics.zeros:,}")),
+        ("not finite", phrases.faults(tensor) or muted("none")),
+    )
+    return stack(heading, Columns((stack(summary), stack(values)), (2, 7)))
