@@ -1,0 +1,136 @@
+"""From Philox's words to samples. Each recipe spends its words exactly as TensorFlow's does."""
+
+import math
+
+import numpy as np
+import torch
+
+from tfnb._src.ops.philox import WORDS_PER_BLOCK, Position
+
+# How many blocks are set aside for each sample, since some recipes throw draws away.
+BLOCKS_PER_SAMPLE = 256
+TRUNCATION = 2.0
+
+_MANTISSA_BITS = {torch.float16: 10, torch.bfloat16: 7, torch.float32: 23, torch.float64: 52}
+_SMALLEST_LOGARITHM_ARGUMENT = 1e-7
+_GROUPS_THAT_FIT_IN_CACHE = 1 << 14
+
+
+def uniform(position: Position, count: int, dtype: torch.dtype) -> torch.Tensor:
+    """Floats in [0, 1)."""
+    return _fractions(position.words(count * _words_each(dtype)), dtype)
+
+
+def normal(position: Position, count: int, dtype: torch.dtype) -> torch.Tensor:
+    """Floats with mean 0 and variance 1."""
+    words = position.words((count + count % 2) * _words_each(dtype))
+    return _box_muller(words, dtype)[:count].to(dtype)
+
+
+def truncated_normal(position: Position, count: int, dtype: torch.dtype) -> torch.Tensor:
+    """Normal floats, drawn again until they are within two deviations of 0.
+
+    Samples come in groups, as many as one block yields, and each group has blocks of its own.
+    """
+    size = WORDS_PER_BLOCK // _words_each(dtype)
+    spacing = size * BLOCKS_PER_SAMPLE // WORDS_PER_BLOCK
+    starts = np.arange(-(-count // size)) * spacing
+    pieces = np.array_split(starts, len(starts) // _GROUPS_THAT_FIT_IN_CACHE + 1)
+    groups = [_truncated_groups(position, piece, size, dtype) for piece in pieces]
+    return torch.from_numpy(np.concatenate(groups)).reshape(-1)[:count].to(dtype)
+
+
+def _truncated_groups(
+    position: Position, starts: np.ndarray, size: int, dtype: torch.dtype, blocks: int = 1
+) -> np.ndarray:
+    """For each start, the first `size` draws that are in bounds. Most need only one block."""
+    words = position.blocks_at((starts[:, None] + np.arange(blocks)).reshape(-1))
+    draws = _box_muller(words.reshape(-1), dtype).numpy().reshape(len(starts), blocks * size)
+    fits = np.abs(draws) < TRUNCATION
+    if blocks == 1:
+        groups, is_short = draws, np.flatnonzero(~fits) // size
+    else:
+        chosen = np.argsort(~fits, axis=1, kind="stable")[:, :size]
+        groups, is_short = np.take_along_axis(draws, chosen, 1), fits.sum(1) < size
+    if len(starts[is_short]):
+        groups[is_short] = _truncated_groups(position, starts[is_short], size, dtype, blocks + 1)
+    return groups
+
+
+def bits(position: Position, count: int, dtype: torch.dtype) -> torch.Tensor:
+    """Integers from the whole range of their dtype."""
+    return torch.from_numpy(_unsigned(position, count, dtype)).view(dtype)
+
+
+def integers(
+    position: Position, count: int, dtype: torch.dtype, low: int, high: int
+) -> torch.Tensor:
+    """Integers in [low, high)."""
+    if isinstance(low, list) or isinstance(high, list):
+        raise ValueError("For integers, minval and maxval must be scalars")
+    if count and low >= high:
+        raise ValueError(f"Need minval < maxval, got {low} >= {high}")
+    return (
+        torch.from_numpy(_unsigned(position, count, dtype) % max(high - low, 1)).view(dtype) + low
+    )
+
+
+def permutation(position: Position, count: int) -> torch.Tensor:
+    """The order that results from swapping each item in turn with itself or a later one.
+
+    The swaps are not made one by one. Step i takes whatever lies at its target, which is what
+    the last step with that target left there, and the chains this makes are followed together.
+    """
+    steps = np.arange(count)
+    targets = steps + position.words(count) % (count - steps)
+    by_target = np.argsort(targets, kind="stable")
+    is_repeat = np.diff(targets[by_target]) == 0
+
+    # carried[i] is the item that lies at i when its step comes, and so is left at its target.
+    last_steps = by_target[np.append(~is_repeat, True)]
+    carried = steps.copy()
+    carried[targets[last_steps]] = last_steps
+    while not np.array_equal(further := carried[carried], carried):
+        carried = further
+
+    targets[by_target[1:][is_repeat]] = carried[by_target[:-1][is_repeat]]
+    return torch.from_numpy(targets)
+
+
+def categories(position: Position, logits: torch.Tensor, count: int) -> torch.Tensor:
+    """For each row of logits, `count` column numbers. A logit that is not finite never wins."""
+    if logits.ndim != 2 or count < 0 or not logits.shape[1]:
+        raise ValueError("The logits must be a matrix with at least one column")
+    logits = logits.double().nan_to_num(-math.inf, -math.inf, -math.inf)
+    totals = (logits - logits.amax(1, keepdim=True)).exp().nan_to_num(0).cumsum(1)
+    draws = uniform(position, len(logits) * count, torch.float64).to(logits.device)
+    draws = draws.reshape(len(logits), count) * totals[:, -1:]
+    return torch.searchsorted(totals.contiguous(), draws, right=True)
+
+
+def _words_each(dtype: torch.dtype) -> int:
+    return 2 if dtype.itemsize == 8 else 1
+
+
+def _unsigned(position: Position, count: int, dtype: torch.dtype) -> np.ndarray:
+    return position.words(count * _words_each(dtype)).view(f"uint{8 * dtype.itemsize}")
+
+
+def _fractions(words: np.ndarray, dtype: torch.dtype) -> torch.Tensor:
+    """As many low bits as the mantissa holds, read as a fraction."""
+    if dtype is torch.float64:
+        words = words[0::2].astype(np.uint64) << 32 | words[1::2]
+    scale = 2 ** _MANTISSA_BITS[dtype]
+    return (
+        torch.from_numpy((words & (scale - 1)).view(f"int{8 * words.itemsize}")).to(dtype) / scale
+    )
+
+
+def _box_muller(words: np.ndarray, dtype: torch.dtype) -> torch.Tensor:
+    """A normal pair from each uniform pair. Narrow dtypes are worked out in float32."""
+    pairs = _fractions(words, torch.promote_types(dtype, torch.float32)).reshape(-1, 2)
+    radius = pairs[:, 0].clamp(min=_SMALLEST_LOGARITHM_ARGUMENT).log_().mul_(-2).sqrt_()
+    angle = pairs[:, 1].double().mul_(2 * math.pi).to(pairs.dtype).contiguous()
+    torch.mul(angle.sin(), radius, out=pairs[:, 0])
+    torch.mul(angle.cos_(), radius, out=pairs[:, 1])
+    return pairs.reshape(-1)

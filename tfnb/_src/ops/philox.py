@@ -1,0 +1,79 @@
+"""Philox, the generator behind TensorFlow's random numbers.
+
+It has no memory: a 64-bit key and a 128-bit counter are scrambled into a block of four 32-bit
+words. So any part of a sequence can be reached at once, and a seed is only a place to start.
+"""
+
+import threading
+from typing import Any, NamedTuple
+
+import numpy as np
+
+WORDS_PER_BLOCK = 4
+_LOW_32 = 2**32 - 1
+_LOW_64 = 2**64 - 1
+_ROUNDS = 10
+_MULTIPLIERS = (0xD2511F53, 0xCD9E8D57)
+_KEY_STEPS = (0x9E3779B9, 0xBB67AE85)
+# Seeds that people choose are small and alike. They are scrambled under this key before use.
+_SEED_KEY = 0x02461E29_3EC8F720
+
+
+class Position(NamedTuple):
+    """A place in one of Philox's sequences."""
+
+    key: int
+    counter: int
+
+    def words(self, count: int) -> np.ndarray:
+        """The next `count` words, as uint32."""
+        bits = _generator()
+        state = bits.state
+        # randomgen steps its counter before it makes a block, and TensorFlow after.
+        state["state"] = {"key": _split(self.key, 2), "counter": _split(self.counter - 1, 4)}
+        state["buffer_pos"] = WORDS_PER_BLOCK
+        bits.state = state
+        return bits.random_raw(count).astype(np.uint32)
+
+    def blocks_at(self, offsets: np.ndarray) -> np.ndarray:
+        """A row of four words for each offset, counted in blocks. randomgen only goes in order."""
+        start = np.uint64(self.counter & _LOW_64)
+        low = offsets.astype(np.uint64) + start
+        high = np.uint64(self.counter >> 64 & _LOW_64) + (low < start)
+        a, b, c, d = (*_halves(low), *_halves(high))
+        first_key, second_key = self.key & _LOW_32, self.key >> 32
+        for _ in range(_ROUNDS):
+            a_low, a_high = _halves(np.multiply(a, _MULTIPLIERS[0], dtype=np.uint64))
+            c_low, c_high = _halves(np.multiply(c, _MULTIPLIERS[1], dtype=np.uint64))
+            a, b, c, d = c_high ^ b ^ first_key, c_low, a_high ^ d ^ second_key, a_low
+            first_key = (first_key + _KEY_STEPS[0]) & _LOW_32
+            second_key = (second_key + _KEY_STEPS[1]) & _LOW_32
+        return np.stack([a, b, c, d], axis=1)
+
+
+def position_of_seed(first: int, second: int) -> Position:
+    """Where a stateless op starts, given its pair of seeds."""
+    counter = (first & _LOW_64) | (second & _LOW_64) << 64
+    key, high = Position(_SEED_KEY, counter).words(WORDS_PER_BLOCK).view(np.uint64).tolist()
+    return Position(key, high << 64)
+
+
+def _split(number: int, count: int) -> np.ndarray:
+    """The lowest words of a number, low to high."""
+    return np.array([number >> 32 * index & _LOW_32 for index in range(count)], np.uint32)
+
+
+def _halves(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return numbers.astype(np.uint32), (numbers >> 32).astype(np.uint32)
+
+
+_of_thread = threading.local()
+
+
+def _generator() -> Any:
+    """Moving a generator costs a tenth of making one, so each thread keeps its own."""
+    if not hasattr(_of_thread, "generator"):
+        import randomgen  # slow to import, and only seeded programs need it
+
+        _of_thread.generator = randomgen.Philox(key=0, number=4, width=32)
+    return _of_thread.generator
