@@ -15,6 +15,8 @@ from tfnb._src.core.signature import Host, Tidx
 def _length(start: Any, limit: Any, delta: Any, dtype: DType) -> int:
     if any(isinstance(bound, list) for bound in (start, limit, delta)):
         raise ValueError("start, limit and delta must be scalars")
+    if not all(map(math.isfinite, (start, limit, delta))):
+        raise ValueError("start, limit and delta must be finite")
     if delta == 0:
         raise ValueError("Requires delta != 0")
     if (limit - start) * delta < 0:
@@ -26,13 +28,21 @@ def _length(start: Any, limit: Any, delta: Any, dtype: DType) -> int:
     return math.ceil((limit - start) / delta)
 
 
+def _unwrapped(bound: Any) -> Any:
+    """A vector of one number passes for a scalar, though not while a graph is being built."""
+    return bound[0] if isinstance(bound, list) and len(bound) == 1 else bound
+
+
 @op(Tidx=dtypes.FLOATING | dtypes.INDEX)
 def Range(
     start: Host[Tidx], limit: Host[Tidx], delta: Host[Tidx], *, Tidx: DType, device: torch.device
 ) -> Tidx:
     """The numbers from `start` up to `limit`, but without it, in steps of `delta`."""
-    steps = torch.arange(_length(start, limit, delta, Tidx), device=device).to(Tidx._torch)
-    return steps * delta + start
+    start, limit, delta = map(_unwrapped, (start, limit, delta))
+    length = _length(start, limit, delta, Tidx)
+    if Tidx.is_integer and delta == 1:
+        return torch.arange(start, limit, dtype=Tidx._torch, device=device)
+    return torch.arange(length, device=device).to(Tidx._torch) * delta + start
 
 
 @Range.shape

@@ -44,11 +44,9 @@ def saturate_cast(value: Any, dtype: Any, name: str | None = None) -> Tensor:
         return complex(*parts, name=name)
     value = as_type(value, value.dtype.real_dtype)
     own, target = value.dtype, dtype.real_dtype
-    if _exactly(own.min) < _exactly(target.min) or _exactly(own.max) > _exactly(target.max):
-        low = _towards_zero(max(_exactly(own.min), _exactly(target.min)), own)
-        high = _towards_zero(min(_exactly(own.max), _exactly(target.max)), own)
-        value = Maximum(Minimum(value, high), low)
-    return as_type(value, dtype, name)
+    low = _towards_zero(max(_exactly(own.min), _exactly(target.min)), own)
+    high = _towards_zero(min(_exactly(own.max), _exactly(target.max)), own)
+    return as_type(Maximum(Minimum(value, high), low), dtype, name)
 
 
 def _exactly(limit: Any) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 from tfnb._src.base import dtypes
 from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Operand, Tensor
 from tfnb._src.ops import division as ops
@@ -14,7 +15,7 @@ from tfnb._src.ops.casting import Cast
 from tfnb._src.ops.guarded import DivNoNan
 
 
-def true_quotient(x: Any, y: Any, name: str) -> Tensor:
+def true_quotient(x: Any, y: Any, name: str, op: OpDef = RealDiv) -> Tensor:
     """`x / y`, where at least one of the two is a tensor or a variable."""
     dtype = (x if isinstance(x, Operand) else y)._dtype
     if isinstance(y, Operand) and y._dtype is not dtype:
@@ -22,12 +23,19 @@ def true_quotient(x: Any, y: Any, name: str) -> Tensor:
             f"`x` and `y` must have the same dtype, got {dtype!r} != {y._dtype!r}. Use tf.cast."
         )
     if dtype in dtypes.INEXACT:
-        return RealDiv(x, y, name=name)
+        return op(x, y, name=name)
     if not dtype.is_integer:
         raise TypeError(f"Only numbers can be divided, not tensors of dtype {dtype.name}.")
     exact = dtypes.float32 if dtype.size <= 2 else dtypes.float64
     x, y = (Cast(convert_to_tensor(each, dtype), DstT=exact) for each in (x, y))
-    return RealDiv(x, y, name=name)
+    return op(x, y, name=name)
+
+
+def _dividend(x: Any, y: Any) -> Any:
+    """Python data takes the dtype of the divisor, if that has one."""
+    if isinstance(x, Operand):
+        return x
+    return convert_to_tensor(x, y._dtype if isinstance(y, Operand) else None)
 
 
 @overloadable
@@ -47,9 +55,7 @@ def divide(x: Any, y: Any, name: str | None = None) -> Tensor:
     >>> tf.divide(1, tf.constant([2.0, 4.0])).numpy()
     array([0.5 , 0.25], dtype=float32)
     """
-    if not isinstance(x, Operand):
-        x = convert_to_tensor(x, y._dtype if isinstance(y, Operand) else None)
-    return true_quotient(x, y, name or "truediv")
+    return true_quotient(_dividend(x, y), y, name or "truediv")
 
 
 @overloadable
@@ -109,17 +115,7 @@ def divide_no_nan(x: Any, y: Any, name: str | None = None) -> Tensor:
     >>> tf.math.divide_no_nan(1.0, [0.0, 2.0]).numpy()
     array([0. , 0.5], dtype=float32)
     """
-    if isinstance(x, Operand) or not isinstance(y, Operand):
-        x = convert_to_tensor(x)
-        y = convert_to_tensor(y, dtype_hint=x.dtype)
-    else:
-        x = convert_to_tensor(x, y._dtype)
-    if x.dtype is not y.dtype:
-        raise TypeError(f"`x` and `y` must have the same dtype, got {x.dtype!r} != {y.dtype!r}.")
-    if x.dtype.is_integer:
-        exact = dtypes.float32 if x.dtype.size <= 2 else dtypes.float64
-        x, y = Cast(x, DstT=exact), Cast(y, DstT=exact)
-    return DivNoNan(x, y, name=name or "div_no_nan")
+    return true_quotient(_dividend(x, y), y, name or "div_no_nan", DivNoNan)
 
 
 @overloadable

@@ -1,16 +1,25 @@
-"""Matrix products."""
+"""Matrix products, and their close relatives."""
 
 from __future__ import annotations
 
+import numbers
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from tfnb._src.base import dtypes
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
+from tfnb._src.library.math.axes import swap_with_last
+from tfnb._src.ops.axis_groups import as_matrix, joined, sizes_of, split_axes
 from tfnb._src.ops.casting import as_type
-from tfnb._src.ops.elementwise import conjugate
+from tfnb._src.ops.diagonals import MatrixDiagPartV3
+from tfnb._src.ops.elementwise import Conj, conjugate
 from tfnb._src.ops.matmul import BatchMatMulV2, MatMul
+from tfnb._src.ops.reshaping import ExpandDims, Reshape, Squeeze
+from tfnb._src.ops.summing import Sum
 
 
 def _is_matrix(x: Any) -> bool:
@@ -66,3 +75,92 @@ def matmul(
         return MatMul(a, b, transpose_a=flip_a, transpose_b=flip_b, name=name)
     a, b = conjugate(a) if transpose_a else a, conjugate(b) if transpose_b else b
     return BatchMatMulV2(a, b, adj_x=flip_a, adj_y=flip_b, name=name)
+
+
+@overloadable
+def matvec(
+    a: Any,
+    b: Any,
+    transpose_a: bool = False,
+    adjoint_a: bool = False,
+    a_is_sparse: bool = False,
+    b_is_sparse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Matrices times vectors. Any leading axes are broadcast, as in `matmul`.
+
+    >>> tf.linalg.matvec([[1, 2], [3, 4]], [1, 10]).numpy()
+    array([21, 43], dtype=int32)
+    """
+    columns = matmul(a, ExpandDims(b, -1), transpose_a=transpose_a, adjoint_a=adjoint_a)
+    return Squeeze(columns, squeeze_dims=(-1,), name=name or "MatVec")
+
+
+@overloadable
+def tensordot(a: Any, b: Any, axes: Any, name: str | None = None) -> Tensor:
+    """Multiplies two tensors and sums over pairs of their axes.
+
+    `axes` is a list of axes for each tensor, or a number n for the last n of `a` and the first
+    n of `b`. The result has the other axes of `a`, and then those of `b`.
+
+    >>> tf.tensordot([1, 2], [10, 100], axes=0).numpy()
+    array([[ 10, 100],
+           [ 20, 200]], dtype=int32)
+    """
+    a, b = convert_to_tensor(a), convert_to_tensor(b)
+    of_a, of_b = _paired_axes(a, axes)
+    (summed_a, free_a), (summed_b, free_b) = split_axes(a, of_a), split_axes(b, of_b)
+    product = MatMul(as_matrix(a, free_a, summed_a), as_matrix(b, summed_b, free_b))
+    shape = joined(sizes_of(a, free_a), sizes_of(b, free_b))
+    return Reshape(product, shape, name=name or "Tensordot")
+
+
+def _paired_axes(a: Tensor, axes: Any) -> tuple[Any, Any]:
+    if isinstance(axes, numbers.Integral):
+        count = int(axes)
+        if count < 0 or (a.shape.rank is not None and count > a.shape.rank):
+            raise ValueError(f"`axes` must be between 0 and the rank of `a`, but it is {count}.")
+        return list(range(-count, 0)), list(range(count))
+    if not isinstance(axes, (list, tuple)):
+        axes = convert_to_tensor(axes, dtype_hint=dtypes.int32)
+        return axes[0], axes[1]
+    sides = [list(side) if isinstance(side, (Sequence, np.ndarray)) else [side] for side in axes]
+    if len(sides) != 2 or len(sides[0]) != len(sides[1]):
+        raise ValueError(f"`axes` must be two lists of one length, not {axes!r}.")
+    if any(isinstance(axis, Tensor) for side in sides for axis in side):
+        return convert_to_tensor(sides[0]), convert_to_tensor(sides[1])
+    return sides[0], sides[1]
+
+
+@overloadable
+def matrix_transpose(a: Any, name: str = "matrix_transpose", conjugate: bool = False) -> Tensor:
+    """Exchanges the last two axes.
+
+    >>> tf.linalg.matrix_transpose(tf.zeros([5, 2, 3])).shape
+    TensorShape([5, 3, 2])
+    """
+    a = convert_to_tensor(a)
+    if a.shape.rank in (0, 1):
+        raise ValueError(f"`a` must be a matrix or a stack of them, but its shape is {a.shape}.")
+    transposed = swap_with_last(a, -2, name)
+    return Conj(transposed) if conjugate and a.dtype.is_complex else transposed
+
+
+@overloadable
+def adjoint(matrix: Any, name: str | None = None) -> Tensor:
+    """The conjugate transpose of each matrix.
+
+    >>> tf.linalg.adjoint([[1 + 2j]]).numpy()
+    array([[1.-2.j]])
+    """
+    return matrix_transpose(matrix, name or "adjoint", conjugate=True)
+
+
+@overloadable
+def trace(x: Any, name: str | None = None) -> Tensor:
+    """The sum of the main diagonal of each matrix.
+
+    >>> print(tf.linalg.trace([[1, 2], [3, 4]]).numpy())
+    5
+    """
+    return Sum(MatrixDiagPartV3(convert_to_tensor(x), 0, 0), -1, name=name or "Trace")
