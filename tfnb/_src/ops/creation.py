@@ -56,10 +56,7 @@ def _(*, dtype: DType, shape: TensorShape) -> TensorShape:
 @op(T=DATA, index_type=INDEX, moves_data=True)
 def Fill(dims: Host[IndexType], value: T) -> T:
     """A tensor of a given shape with one value everywhere."""
-    dims = [dims] if isinstance(dims, int) else dims
-    if value.ndim or any(size < 0 for size in dims):
-        raise ValueError("Cannot fill")
-    return value.expand(dims).contiguous()
+    return value.new_empty(dims).fill_(value)
 
 
 @Fill.shape

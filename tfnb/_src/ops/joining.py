@@ -14,6 +14,7 @@ from tfnb._src.core.inference import known_value
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, Int32, T, Tidx
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.casting import as_type
 
 Tlen = Annotated[torch.Tensor, "Tlen"]
 
@@ -62,7 +63,7 @@ def _(values: list[TensorShape], axis: Any) -> TensorShape:
 def _(upstream: Tensor, values_shape: list[Shape], axis: Any) -> list[Tensor]:
     known_axis = _single(known_value(axis))
     if known_axis is None:
-        axis = Cast(axis, DstT="int32")
+        axis = as_type(axis, dtypes.int32)
         sizes = [convert_to_tensor(shape)[axis] for shape in values_shape]
     else:
         axis, sizes = known_axis, [shape[known_axis] for shape in values_shape]

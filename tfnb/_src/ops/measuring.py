@@ -7,9 +7,9 @@ import torch
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import ANY, INDEX, DType
-from tfnb._src.base.shapes import TensorShape
+from tfnb._src.base.shapes import TensorShape, broadcast_shapes
 from tfnb._src.core.op_def import op
-from tfnb._src.core.signature import Int32, OutType, T
+from tfnb._src.core.signature import Host, Int32, OutType, T
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.shape_rules import scalar
 
@@ -46,6 +46,20 @@ Size.shape(scalar)
 Size.value(lambda input, **_: input.shape.num_elements())
 Rank.shape(scalar)
 Rank.value(lambda input, **_: input.shape.rank)
+
+
+@op(outputs="r0", T=INDEX, host_only=True)
+def BroadcastArgs(s0: Host[T], s1: Host[T], *, T: DType) -> T:
+    """The shape that tensors of two shapes have when they are broadcast together."""
+    if not isinstance(s0, list) or not isinstance(s1, list):
+        raise ValueError("The shapes to broadcast must be vectors")
+    sizes = broadcast_shapes(TensorShape(s0), TensorShape(s1))
+    return torch.tensor(list(sizes), dtype=T._torch)
+
+
+@BroadcastArgs.shape
+def _(s0: Any, s1: Any, **_: Any) -> list[int | None]:
+    return [broadcast_shapes(TensorShape(s0), TensorShape(s1)).rank]
 
 
 def shape_of(x: Tensor) -> Any:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 import torch
 
+from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DATA, INDEX
 from tfnb._src.base.shapes import UNKNOWN, TensorShape, positive_axis, unknown_shape
 from tfnb._src.core.gradient_rule import Shape
@@ -20,7 +21,20 @@ Tdim = Annotated[torch.Tensor, "Tdim"]
 @op(T=DATA, Tshape=INDEX, moves_data=True)
 def Reshape(tensor: T, shape: Host[Tshape]) -> T:
     """The same elements in the same order, in a new shape. One size may be -1."""
-    return tensor.reshape(shape)
+    try:
+        return tensor.reshape(shape)
+    except RuntimeError:
+        if tensor.numel() or 0 not in shape:
+            raise
+    # Next to a 0, any size would do for -1. TensorFlow works it out as if the zeros were ones.
+    count, fixed = (math.prod(filter(None, sizes)) for sizes in (tensor.shape, shape))
+    return tensor.reshape([count // -fixed if size == -1 else size for size in shape])
+
+
+@Reshape.kernel_for([dtypes.string])
+def _(tensor: np.ndarray, shape: Any) -> np.ndarray:
+    stand_in = torch.empty(tensor.shape, device="meta")
+    return tensor.reshape(Reshape.kernel(stand_in, shape).shape)
 
 
 @Reshape.shape
@@ -50,6 +64,9 @@ def ExpandDims(input: T, dim: Host[Tdim]) -> T:
     return input.unsqueeze(dim if type(dim) is int else _only_axis(dim))
 
 
+ExpandDims.kernel_for([dtypes.string])(lambda input, dim: np.expand_dims(input, _only_axis(dim)))
+
+
 @ExpandDims.shape
 def _(input: TensorShape, dim: Any) -> Any:
     axis = _only_axis(dim)
@@ -72,6 +89,9 @@ def _only_axis(dim: Any) -> Any:
 def Squeeze(input: T, *, squeeze_dims: tuple[int, ...] = ()) -> T:
     """Removes the given axes, which must have size 1, or else all that have."""
     return input.reshape(_squeezed(input.shape, squeeze_dims))
+
+
+Squeeze.kernel_for([dtypes.string])(Squeeze.kernel)
 
 
 @Squeeze.shape

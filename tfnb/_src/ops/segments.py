@@ -1,40 +1,125 @@
 """Reducing the rows of a tensor in groups, which an id for each row names."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import torch
 
 from tfnb._src.base import dtypes
-from tfnb._src.base.dtypes import INDEX, NUMERIC
+from tfnb._src.base.dtypes import INDEX, NUMERIC, REAL
 from tfnb._src.base.shapes import UNKNOWN, TensorShape
-from tfnb._src.core.kernel_adapters import same_bits
+from tfnb._src.core.kernel_adapters import same_bits, same_order
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T, Tindices
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.casting import as_type
+from tfnb._src.ops.comparison import Equal
 from tfnb._src.ops.creation import ZerosLike
-from tfnb._src.ops.gathering import GatherV2
+from tfnb._src.ops.gathering import GatherV2, check_indices
 from tfnb._src.ops.joining import ConcatV2
+from tfnb._src.ops.selecting import Maximum, SelectV2
 from tfnb._src.ops.summing import Sum
 
 Tnumsegments = Annotated[torch.Tensor, "Tnumsegments"]
 
 
+def _reduce(
+    data: torch.Tensor, ids: torch.Tensor, count: int, start: float, combine: Callable[..., Any]
+) -> torch.Tensor:
+    """Has `combine(table, places, rows)` fold the rows into a table that holds `start`."""
+    if data.shape[: ids.ndim] != ids.shape or count < 0:
+        raise ValueError("Cannot reduce segments")
+    row = data.shape[ids.ndim :]
+    # Rows to drop go to a spare place before the first segment. A GPU cannot report an id that
+    # is too big, so it has one after the last as well.
+    places = ids.reshape(-1).long().clamp(-1, count) + 1
+    table = data.new_full((count + (1 if data.is_cpu else 2), *row), start)
+    try:
+        combine(table, places, data.reshape(len(places), *row))
+    except (IndexError, RuntimeError):
+        check_indices(ids.clamp(min=0), count, "segment_ids")
+        raise
+    return table[1 : count + 1]
+
+
+def _add(table: torch.Tensor, places: torch.Tensor, rows: torch.Tensor) -> None:
+    table.index_add_(0, places, rows)
+
+
+def _extreme(data: torch.Tensor, ids: torch.Tensor, count: int, kind: str) -> torch.Tensor:
+    limits = (torch.finfo if data.is_floating_point() else torch.iinfo)(data.dtype)
+
+    def combine(table: torch.Tensor, places: torch.Tensor, rows: torch.Tensor) -> None:
+        spread = places.view(-1, *[1] * (rows.ndim - 1)).expand_as(rows)
+        table.scatter_reduce_(0, spread, rows, kind)
+
+    return _reduce(data, ids, count, limits.min if kind == "amax" else limits.max, combine)
+
+
 @op(T=NUMERIC, Tindices=INDEX | {dtypes.int16}, Tnumsegments=INDEX, unsigned=same_bits)
 def UnsortedSegmentSum(data: T, segment_ids: Tindices, num_segments: Host[Tnumsegments]) -> T:
     """Adds each row to the segment that its id names. A row with a negative id is dropped."""
-    ids = segment_ids.reshape(-1).long().clamp(-1, num_segments) + 1
-    row = data.shape[segment_ids.ndim :]
-    table = data.new_zeros(num_segments + 1, *row)
-    return table.index_add_(0, ids, data.reshape(len(ids), *row))[1:]
+    return _reduce(data, segment_ids, num_segments, 0, _add)
+
+
+@op(T=REAL, Tindices=INDEX, Tnumsegments=INDEX, unsigned=same_order)
+def UnsortedSegmentMax(data: T, segment_ids: Tindices, num_segments: Host[Tnumsegments]) -> T:
+    """The maximum of each segment's rows. An empty segment has the lowest finite number."""
+    return _extreme(data, segment_ids, num_segments, "amax")
+
+
+@op(T=REAL, Tindices=INDEX, Tnumsegments=INDEX, unsigned=same_order)
+def UnsortedSegmentMin(data: T, segment_ids: Tindices, num_segments: Host[Tnumsegments]) -> T:
+    """The minimum of each segment's rows. An empty segment has the highest finite number."""
+    return _extreme(data, segment_ids, num_segments, "amin")
 
 
 @UnsortedSegmentSum.shape
+@UnsortedSegmentMax.shape
+@UnsortedSegmentMin.shape
 def _(data: TensorShape, segment_ids: TensorShape, num_segments: Any) -> TensorShape:
+    if isinstance(num_segments, list) or (num_segments or 0) < 0:
+        raise ValueError(f"num_segments must be a scalar that is not negative: {num_segments}")
     if data.rank is None or segment_ids.rank is None:
         return UNKNOWN
-    return [num_segments] + data[segment_ids.rank :]
+    if not data[: segment_ids.rank].is_compatible_with(segment_ids):
+        raise ValueError(f"The data's shape {data} must start with that of the ids, {segment_ids}")
+    return TensorShape([num_segments]) + data[segment_ids.rank :]
 
 
 @UnsortedSegmentSum.gradient
+def _rows_of(upstream: Tensor, segment_ids: Tensor) -> Tensor:
+    """The row of each id's segment, and zeros for a negative id."""
+    zeros = Sum(ZerosLike(upstream), 0, keep_dims=True)
+    return GatherV2(ConcatV2([zeros, upstream], 0), Maximum(segment_ids, -1) + 1, 0)
+
+
+@UnsortedSegmentMax.gradient
+@UnsortedSegmentMin.gradient
+def _(
+    upstream: Tensor, data: Tensor, segment_ids: Tensor, num_segments: Any, output: Tensor
+) -> Tensor:
+    # Rows that tie share the gradient equally.
+    won = Equal(data, _rows_of(output, segment_ids))
+    winners = UnsortedSegmentSum(as_type(won, data.dtype), segment_ids, num_segments)
+    return SelectV2(won, _rows_of(upstream / Maximum(winners, 1), segment_ids), 0)
+
+
+@op(T=NUMERIC, Tindices=INDEX, unsigned=same_bits)
+def SegmentSum(data: T, segment_ids: Tindices) -> T:
+    """Adds up the rows of each segment. The ids are in order, and the last is the last segment."""
+    if segment_ids.ndim != 1 or (segment_ids[:1] < 0).any() or (segment_ids.diff() < 0).any():
+        raise ValueError("The segment ids must be a vector that is sorted and not negative")
+    count = int(segment_ids[-1]) + 1 if len(segment_ids) else 0
+    return _reduce(data, segment_ids, count, 0, _add)
+
+
+@SegmentSum.shape
+def _(data: TensorShape, segment_ids: TensorShape) -> TensorShape:
+    segment_ids.assert_has_rank(1)
+    return TensorShape([None]) + data.with_rank_at_least(1)[1:]
+
+
+@SegmentSum.gradient
 def _(upstream: Tensor, segment_ids: Tensor) -> Tensor:
     return GatherV2(upstream, segment_ids, 0)

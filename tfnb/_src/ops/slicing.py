@@ -14,10 +14,12 @@ import torch
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DATA, INDEX
 from tfnb._src.base.shapes import UNKNOWN, TensorShape
+from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.gradient_rule import Shape, kept_shape
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.casting import as_type
 
 Index = Annotated[torch.Tensor, "Index"]
 Key = tuple[Any, ...]
@@ -142,6 +144,12 @@ def _length(part: slice, size: int | None) -> int | None:
     return len(range(size)[part])
 
 
+def in_dtype_of(indices: Any, sizes: Any) -> Tensor:
+    """Sizes are int32, and indices need not be. This lets the two meet in one op."""
+    dtype = indices.dtype if isinstance(indices, Tensor) else dtypes.int32
+    return as_type(convert_to_tensor(sizes, dtype_hint=dtype), dtype)
+
+
 def _keep_key(inputs: Any, attrs: dict[str, Any], *_: Any) -> dict[str, Any]:
     masks = {name: value for name, value in attrs.items() if name.endswith("_mask")}
     return {"bounds": list(inputs[1:4]), **masks}
@@ -151,8 +159,7 @@ def _keep_key(inputs: Any, attrs: dict[str, Any], *_: Any) -> dict[str, Any]:
     lambda inputs, *rest: {"shape": kept_shape(inputs[0]), **_keep_key(inputs, *rest)}
 )
 def _(upstream: Tensor, shape: Shape, bounds: list[Any], **masks: int) -> Tensor:
-    if isinstance(shape, Tensor) and shape.dtype is not bounds[0].dtype:
-        shape = Cast(shape, DstT=bounds[0].dtype)
+    shape = shape if isinstance(shape, list) else in_dtype_of(bounds[0], shape)
     return StridedSliceGrad(shape, *bounds, upstream, **masks)
 
 

@@ -1,3 +1,5 @@
 """The array functions that stand under tf.linalg."""
 
-__all__: list[str] = []
+from tfnb._src.library.arrays.diagonals import band_part, diag, diag_part, eye
+
+__all__ = ["band_part", "diag", "diag_part", "eye"]

@@ -1,3 +1,21 @@
 """The array functions that stand under tf.math."""
 
-__all__: list[str] = []
+from tfnb._src.library.arrays.gathering import invert_permutation
+from tfnb._src.library.arrays.segments import (
+    segment_mean,
+    segment_sum,
+    unsorted_segment_max,
+    unsorted_segment_mean,
+    unsorted_segment_min,
+    unsorted_segment_sum,
+)
+
+__all__ = [
+    "invert_permutation",
+    "segment_mean",
+    "segment_sum",
+    "unsorted_segment_max",
+    "unsorted_segment_mean",
+    "unsorted_segment_min",
+    "unsorted_segment_sum",
+]

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import builtins
 import numbers
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from tfnb._src.base import dtypes
+from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
-from tfnb._src.core.graph import SymbolicTensor
+from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
+from tfnb._src.library.arrays.masking import boolean_mask
+from tfnb._src.ops.casting import as_type
+from tfnb._src.ops.creation import OnesLike
+from tfnb._src.ops.padding import Slice
 from tfnb._src.ops.slicing import StridedSlice
 
 newaxis = None
@@ -27,8 +33,10 @@ def getitem(tensor: Any, key: Any) -> Tensor:
     """
     if type(tensor) is not EagerTensor:
         tensor = convert_to_tensor(tensor)
-    if type(key) is int and type(tensor) is EagerTensor:
+    if type(key) is int and local.state.graph is None:
         return StridedSlice(tensor, [key], [key + 1], [1], shrink_axis_mask=1, name="strided_slice")
+    if type(key) not in (tuple, builtins.slice) and _is_mask(key):
+        return boolean_mask(tensor, key)
     bounds, masks = encode_key(key)
     return StridedSlice(tensor, *bounds, name="strided_slice", **masks)
 
@@ -70,7 +78,31 @@ def encode_key(key: Any) -> tuple[list[Any], dict[str, int]]:
         "new_axis_mask": new_axis_mask,
         "shrink_axis_mask": shrink_axis_mask,
     }
-    return list(bounds), masks
+    return list(bounds) if local.state.graph is None else _in_one_dtype(bounds), masks
+
+
+def _in_one_dtype(bounds: Sequence[list[Any]]) -> list[Tensor]:
+    """In a graph the bounds are tensors, and must all be int64 if one has to be."""
+    is_wide = any(
+        item.dtype is dtypes.int64 if isinstance(item, Tensor) else abs(item) > dtypes.int32.max
+        for vector in bounds
+        for item in vector
+    )
+    dtype = dtypes.int64 if is_wide else dtypes.int32
+    return [
+        convert_to_tensor(
+            [as_type(item, dtype) if isinstance(item, Tensor) else item for item in vector],
+            dtype,
+            name="strided_slice/stack",
+        )
+        for vector in bounds
+    ]
+
+
+def _is_mask(key: Any) -> bool:
+    return isinstance(key, bool) or (
+        isinstance(key, (Operand, np.ndarray)) and key.dtype in (dtypes.bool_, np.bool_)  # type: ignore[union-attr]
+    )
 
 
 def _index(item: Any) -> Any:
@@ -81,8 +113,56 @@ def _index(item: Any) -> Any:
     if isinstance(item, (Operand, np.ndarray)):
         index = convert_to_tensor(item)
         if index.dtype in _INDEX_TYPES and index.shape.rank in (0, None):
-            return index
+            return int(index._value) if type(index) is EagerTensor else index
     raise TypeError(
         f"Cannot index with {item!r}: only integers, slices, `...`, tf.newaxis and scalar integer "
         "tensors will do. To pick by a list of indices, use tf.gather or tf.gather_nd."
+    )
+
+
+@overloadable
+def slice(input_: Any, begin: Any, size: Any, name: str | None = None) -> Tensor:
+    """The block that starts at `begin` and has the given sizes. A size of -1 reaches to the end.
+
+    >>> tf.slice([[1, 2, 3], [4, 5, 6]], [1, 1], [1, -1]).numpy().tolist()
+    [[5, 6]]
+    """
+    return Slice(input_, begin, size, name=name)
+
+
+@overloadable
+def strided_slice(
+    input_: Any,
+    begin: Any,
+    end: Any,
+    strides: Any = None,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    var: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """`tensor[...]` with the key spelled out. Bit `i` of a mask is about item `i` of the key.
+
+    In order, the masks mark a slice with no start, one with no stop, `...`, `tf.newaxis` and a
+    plain index.
+
+    >>> tf.strided_slice([1, 2, 3, 4], [0], [0], [-2], begin_mask=1, end_mask=1).numpy()
+    array([4, 2], dtype=int32)
+    """
+    if var is not None:
+        raise NotImplementedError("`var` is not supported. Use `variable[key].assign(value)`.")
+    return StridedSlice(
+        input_,
+        begin,
+        end,
+        OnesLike(convert_to_tensor(begin, dtype_hint=dtypes.int32)) if strides is None else strides,
+        begin_mask=begin_mask,
+        end_mask=end_mask,
+        ellipsis_mask=ellipsis_mask,
+        new_axis_mask=new_axis_mask,
+        shrink_axis_mask=shrink_axis_mask,
+        name=name,
     )

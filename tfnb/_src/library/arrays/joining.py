@@ -22,7 +22,8 @@ def stack(values: Any, axis: int = 0, name: str = "stack") -> Tensor:
     [[1, 3], [2, 4]]
     """
     if axis == 0:
-        return convert_to_tensor(values, name=name)
+        starts_with_tensor = type(values) is list and values and isinstance(values[0], Tensor)
+        return (Pack if starts_with_tensor else convert_to_tensor)(values, name=name)
     values = list(values)
     rank = convert_to_tensor(values[0]).shape.rank
     if rank is not None:

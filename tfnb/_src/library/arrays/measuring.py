@@ -1,14 +1,17 @@
-"""Asking about a tensor's shape."""
+"""Asking about a tensor's shape, and about what else is known of it."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from tfnb._src.base import dtypes
-from tfnb._src.core.conversion import convert_to_tensor
+import numpy as np
+
+from tfnb._src.base import dtypes, nest
+from tfnb._src.base.shapes import TensorShape, as_shape, broadcast_shapes
+from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.overloading import overloadable
-from tfnb._src.core.tensor import Tensor
-from tfnb._src.ops.measuring import Rank, Shape, Size
+from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
+from tfnb._src.ops.measuring import BroadcastArgs, Rank, Shape, Size
 
 
 @overloadable
@@ -39,3 +42,58 @@ def rank(input: Any, name: str | None = None) -> Tensor:
     2
     """
     return Rank(input, name=name)
+
+
+def broadcast_static_shape(shape_x: Any, shape_y: Any) -> TensorShape:
+    """What is known of the shape of an elementwise result, given two TensorShapes.
+
+    >>> tf.broadcast_static_shape(tf.TensorShape([None, 1]), tf.TensorShape([3]))
+    TensorShape([None, 3])
+    """
+    return broadcast_shapes(as_shape(shape_x), as_shape(shape_y))
+
+
+@overloadable
+def broadcast_dynamic_shape(shape_x: Any, shape_y: Any) -> Tensor:
+    """The shape of an elementwise result, given two shapes as tensors.
+
+    >>> tf.broadcast_dynamic_shape([2, 1], [3]).numpy()
+    array([2, 3], dtype=int32)
+    """
+    return BroadcastArgs(shape_x, shape_y)
+
+
+def is_tensor(x: Any) -> bool:
+    """Whether a value is a tensor, a variable or a composite of tensors, and not plain data.
+
+    >>> tf.is_tensor(tf.Variable(1)), tf.is_tensor(np.ones(2))
+    (True, False)
+    """
+    return isinstance(x, (Operand, nest.CompositeTensor)) or hasattr(type(x), "__tf_tensor__")
+
+
+def get_static_value(tensor: Any, partial: bool = False) -> Any:
+    """A tensor's value in NumPy if it is known without running a graph, or else None.
+
+    With `partial`, a value that is known in part has None for the other elements. Anything that
+    is not a tensor is returned as it is.
+
+    >>> tf.get_static_value(tf.constant([1, 2])), tf.get_static_value(tf.Variable(1))
+    (array([1, 2], dtype=int32), None)
+    """
+    if not isinstance(tensor, Tensor):
+        return None if is_tensor(tensor) else tensor
+    if tensor.dtype._is_handle:
+        return None
+    if isinstance(tensor, EagerTensor):
+        return tensor.numpy()
+    source: Any = tensor
+    while source.op.type in ("Identity", "StopGradient"):
+        source = source.op.inputs[0]
+    if source.op.type == "Const":
+        return np.array(source.op.attrs["value"])
+    known = known_value(source)
+    if is_fully_known(known):
+        return np.array(known, tensor.dtype.as_numpy_dtype).reshape(source.shape.as_list())
+    has_parts = partial and any(item is not None for item in nest.flatten(known))
+    return np.array(known, object) if has_parts else None

@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from tfnb._src.base import nest
+from tfnb._src.base.shapes import as_shape
 from tfnb._src.core import context
 from tfnb._src.core.overloading import overloadable
-from tfnb._src.core.tensor import Operand
-from tfnb._src.ops.identity import Identity, StopGradient
+from tfnb._src.core.tensor import Operand, Tensor
+from tfnb._src.ops.bitcasting import Bitcast
+from tfnb._src.ops.identity import EnsureShape, Identity, IdentityN, StopGradient
 
 
 def _is_composite(value: Any) -> bool:
@@ -43,3 +45,33 @@ def stop_gradient(input: Any, name: str | None = None) -> Any:
         return nest.map_structure(stop_gradient, input, expand_composites=True)
     with context.recording_on():
         return StopGradient(input, name=name)
+
+
+@overloadable
+def identity_n(input: Any, name: str | None = None) -> list[Tensor]:
+    """`tf.identity` for a list of tensors, as one op.
+
+    >>> [x.dtype for x in tf.identity_n([1, "a"])]
+    [tf.int32, tf.string]
+    """
+    return IdentityN(input, name=name)
+
+
+@overloadable
+def ensure_shape(x: Any, shape: Any, name: str | None = None) -> Tensor:
+    """The same value, with a check of its shape that a trace can then rely on.
+
+    >>> tf.ensure_shape([[1, 2]], [None, 2]).shape
+    TensorShape([1, 2])
+    """
+    return EnsureShape(x, shape=as_shape(shape), name=name)
+
+
+@overloadable
+def bitcast(input: Any, type: Any, name: str | None = None) -> Tensor:
+    """The same bytes as another dtype. A smaller one adds a last axis, and a bigger takes it.
+
+    >>> hex(int(tf.bitcast(1.0, tf.int32)))
+    '0x3f800000'
+    """
+    return Bitcast(input, type=type, name=name)

@@ -1,0 +1,96 @@
+"""Diagonals and bands of matrices, which are a tensor's last two axes."""
+
+from __future__ import annotations
+
+import numbers
+from typing import Any
+
+from tfnb._src.base import dtypes
+from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.overloading import overloadable
+from tfnb._src.core.scopes import name_scope
+from tfnb._src.core.tensor import Operand, Tensor
+from tfnb._src.ops.casting import as_type
+from tfnb._src.ops.creation import filled
+from tfnb._src.ops.diagonals import MatrixBandPart, MatrixDiagPartV3, MatrixDiagV3
+from tfnb._src.ops.joining import ConcatV2
+from tfnb._src.ops.selecting import Minimum
+
+
+@overloadable
+def eye(
+    num_rows: Any,
+    num_columns: Any = None,
+    batch_shape: Any = None,
+    dtype: Any = dtypes.float32,
+    name: str | None = None,
+) -> Tensor:
+    """An identity matrix, or a batch of them. It need not be square.
+
+    >>> tf.eye(2, 3, dtype=tf.int32).numpy().tolist()
+    [[1, 0, 0], [0, 1, 0]]
+    """
+    sizes = [num_rows, num_rows if num_columns is None else num_columns]
+    if not all(isinstance(size, (Operand, numbers.Integral)) for size in sizes):
+        raise TypeError(f"`num_rows` and `num_columns` must be integers, not {sizes}.")
+    with name_scope(name or "eye"):
+        rows, columns = (as_type(convert_to_tensor(size), dtypes.int32) for size in sizes)
+        shape = [Minimum(rows, columns)]
+        if batch_shape is not None:
+            batch = convert_to_tensor(batch_shape, dtype_hint=dtypes.int32)
+            shape = ConcatV2([as_type(batch, dtypes.int32), shape], 0)
+        return diag(filled(shape, 1, dtypes.as_dtype(dtype)), num_rows=rows, num_cols=columns)
+
+
+@overloadable
+def diag(
+    diagonal: Any,
+    name: str = "diag",
+    k: Any = 0,
+    num_rows: Any = -1,
+    num_cols: Any = -1,
+    padding_value: Any = 0,
+    align: str = "RIGHT_LEFT",
+) -> Tensor:
+    """Matrices with the given values on diagonal `k`, counted upwards from the main one.
+
+    If `k` is a pair, `diagonal` has a row for each diagonal from the second down to the first.
+    `align` says at which side of its row a shorter one lies: above the main one, then below.
+
+    >>> tf.linalg.diag([1, 2], k=1).numpy().tolist()
+    [[0, 1, 0], [0, 0, 2], [0, 0, 0]]
+    """
+    diagonal = convert_to_tensor(diagonal)
+    padding = _padding(padding_value, diagonal)
+    return MatrixDiagV3(diagonal, k, num_rows, num_cols, padding, align=align, name=name)
+
+
+@overloadable
+def diag_part(
+    input: Any,
+    name: str = "diag_part",
+    k: Any = 0,
+    padding_value: Any = 0,
+    align: str = "RIGHT_LEFT",
+) -> Tensor:
+    """Diagonal `k` of each matrix, or a band of them, in the form that `tf.linalg.diag` takes.
+
+    >>> tf.linalg.diag_part([[1, 2], [3, 4]]).numpy()
+    array([1, 4], dtype=int32)
+    """
+    x = convert_to_tensor(input)
+    return MatrixDiagPartV3(x, k, _padding(padding_value, x), align=align, name=name)
+
+
+def _padding(value: Any, x: Tensor) -> Any:
+    return bool(value) if x.dtype.is_bool and not isinstance(value, Operand) else value
+
+
+@overloadable
+def band_part(input: Any, num_lower: Any, num_upper: Any, name: str | None = None) -> Tensor:
+    """Zeroes all but that many diagonals below and above the main one. -1 keeps a whole side.
+
+    >>> tf.linalg.band_part([[1, 2], [3, 4]], -1, 0).numpy().tolist()
+    [[1, 0], [3, 4]]
+    """
+    return MatrixBandPart(input, num_lower, num_upper, name=name)

@@ -1,0 +1,72 @@
+"""Ops whose result has a size that depends on the values: non-zeros, and distinct elements."""
+
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+
+from tfnb._src.base import dtypes
+from tfnb._src.base.dtypes import INDEX, NUMERIC, REAL, DType
+from tfnb._src.base.shapes import TensorShape
+from tfnb._src.core import payloads
+from tfnb._src.core.kernel_adapters import same_bits
+from tfnb._src.core.op_def import op
+from tfnb._src.core.signature import Int64, T
+
+OutIdx = Annotated[torch.Tensor, "out_idx"]
+
+_DISTINGUISHABLE = REAL | {dtypes.bool_, dtypes.string}
+
+
+@op(outputs="index", T=NUMERIC | {dtypes.bool_}, unsigned=same_bits)
+def Where(input: T) -> Int64:
+    """The coordinates of the elements that are true or not zero, a row for each."""
+    if not input.ndim:
+        raise ValueError("A scalar has no coordinates")
+    return input.nonzero()
+
+
+Where.shape(lambda input: [None, input.rank])
+
+
+@op(outputs=("y", "idx"), T=_DISTINGUISHABLE, out_idx=INDEX, unsigned=same_bits)
+def Unique(x: T, *, out_idx: DType = dtypes.int32) -> tuple[T, OutIdx]:
+    """The distinct elements of a vector as they first appear, and which of them each one is."""
+    if x.ndim != 1:
+        raise ValueError("Unique takes a vector")
+    distinct, places = _distinct_strings(x) if isinstance(x, np.ndarray) else _distinct_numbers(x)
+    return distinct, places.to(out_idx._torch)
+
+
+def _distinct_numbers(x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    # A stable sort leaves the first appearance of each value at the head of its run.
+    ordered, origins = x.sort(stable=True)
+    starts_run = torch.ones_like(x, dtype=torch.bool)
+    starts_run[1:] = ordered[1:] != ordered[:-1]
+    firsts, runs = origins[starts_run].sort()
+    places = torch.empty_like(origins)
+    places[origins] = runs.argsort()[starts_run.cumsum(0) - 1]
+    return x[firsts], places
+
+
+def _distinct_strings(x: np.ndarray) -> tuple[np.ndarray, torch.Tensor]:
+    seen: dict[bytes, int] = {}
+    places = [seen.setdefault(text, len(seen)) for text in x]
+    return payloads.strings(list(seen)), torch.tensor(places, dtype=torch.int64)
+
+
+@Unique.shape
+def _(x: TensorShape, **_: Any) -> tuple[Any, ...]:
+    return [None], x.with_rank(1)
+
+
+@op(outputs=("y", "idx", "count"), T=_DISTINGUISHABLE, out_idx=INDEX, unsigned=same_bits)
+def UniqueWithCounts(x: T, *, out_idx: DType = dtypes.int32) -> tuple[T, OutIdx, OutIdx]:
+    """As Unique, and how often each distinct element appears."""
+    distinct, places = Unique.kernel(x, out_idx=out_idx)
+    return distinct, places, places.bincount().to(out_idx._torch)
+
+
+@UniqueWithCounts.shape
+def _(x: TensorShape, **_: Any) -> tuple[Any, ...]:
+    return [None], x.with_rank(1), [None]
