@@ -5,11 +5,27 @@
 6.0
 """
 
-from tfnb import config, debugging, dtypes, errors, linalg, math, nest, nn, random
+from tfnb import (
+    autodiff,
+    autograph,
+    config,
+    debugging,
+    dtypes,
+    errors,
+    linalg,
+    math,
+    nest,
+    nn,
+    random,
+    raw_ops,
+    types,
+    version,
+)
 from tfnb._src.autodiff.tape import GradientTape, UnconnectedGradients
 from tfnb._src.base.device_names import DeviceSpec
 from tfnb._src.base.log import get_logger
 from tfnb._src.base.shapes import TensorShape
+from tfnb._src.control.custom_gradient import custom_gradient
 from tfnb._src.core.context import executing_eagerly
 from tfnb._src.core.conversion import convert_to_tensor, register_tensor_conversion_function
 from tfnb._src.core.graph import Graph, Operation
@@ -18,10 +34,13 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.core.type_spec import TensorSpec, TypeSpec, type_spec_from_value
 from tfnb._src.library import wiring as _wiring
 from tfnb._src.library.arrays import *
+from tfnb._src.library.control_flow import *
 from tfnb._src.library.math import *
 from tfnb._src.library.nn import *
 from tfnb._src.library.state import *
 from tfnb._src.ops.indexed_slices import IndexedSlices, IndexedSlicesSpec
+from tfnb._src.tracing.function import function
 from tfnb.dtypes import *
+from tfnb.version import VERSION as __version__
 
 _wiring.connect()

@@ -27,7 +27,7 @@ def backpropagate(
     With `consume`, the recording is emptied, and each entry is freed as soon as it has been used.
     """
     wanted = {source._serial for source in sources}
-    path, on_path = _path(recording, targets, wanted)
+    path, on_path = path_between(recording, targets, wanted)
     # Other recorders must still know the kept outputs when the rules come to use them.
     leases = [e.lease and e.lease() for e in path] if local.state.recorders else None
     if consume:
@@ -69,7 +69,7 @@ def _add_to(sums: dict[int, list[Any]], serial: int, gradient: Any) -> None:
         sums[serial] = [gradient]
 
 
-def _path(
+def path_between(
     recording: Recording, targets: Sequence[Tensor], sources: set[int]
 ) -> tuple[list[Entry], set[int]]:
     """The entries between the sources and the targets, in order, and the tensors on the way."""

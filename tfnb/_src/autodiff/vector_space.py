@@ -14,8 +14,10 @@ from tfnb._src.base.dtypes import DType
 from tfnb._src.core.gradient_rule import DeferredShape, Shape, kept_shape
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.arithmetic import AddN, AddV2
+from tfnb._src.ops.casting import Cast
 from tfnb._src.ops.creation import OnesLike, filled
 from tfnb._src.ops.indexed_slices import IndexedSlices, densified
+from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.tensor_lists import zero_list
 
 
@@ -31,7 +33,8 @@ def zeros_like(tensor: Tensor, dtype: DType | None = None) -> Tensor:
 
 
 def ones_like(tensor: Tensor) -> Tensor:
-    return OnesLike(tensor, name="ones")
+    """Where a backward pass starts. A list has no ones, and nothing depends on its start."""
+    return zero_list() if tensor._dtype is dtypes.variant else OnesLike(tensor, name="ones")
 
 
 def add(a: Tensor, b: Tensor) -> Tensor:
@@ -52,9 +55,6 @@ def total(terms: Sequence[Any]) -> Any:
         return terms[0]
     if not all(type(term) is IndexedSlices for term in terms):
         return AddN([densified(term) for term in terms])
-    from tfnb._src.ops.casting import Cast
-    from tfnb._src.ops.joining import ConcatV2
-
     indices = [term.indices for term in terms]
     if len({each._dtype for each in indices}) > 1:
         indices = [Cast(each, DstT=dtypes.int64) for each in indices]

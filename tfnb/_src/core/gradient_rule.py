@@ -9,6 +9,7 @@
 | that name and `_shape` | only its shape: a list of ints if that is known, or else a tensor |
 | `output`, `output_shape` | the output, or a list of them; its shape |
 | the name of an attribute | that attribute |
+| `attrs` | a dict of all the attributes that the kernel takes, to hand on to another op |
 
 A rule returns a gradient for each input, in order. It may leave trailing Nones out.
 """
@@ -167,6 +168,9 @@ def _reader(name: str, signature: Signature) -> Reader:
     if name in signature.attribute_readers:
         default = signature.defaults.get(name)
         return lambda inputs, attrs, outputs: attrs.get(name, default)
+    if name == "attrs":
+        defaults = {each: signature.defaults.get(each) for each in signature.attribute_readers}
+        return lambda inputs, attrs, outputs: {k: attrs.get(k, v) for k, v in defaults.items()}
     whole = name.removesuffix("_shape")
     if whole != name and (whole in positions or whole == "output"):
         read = _reader(whole, signature)

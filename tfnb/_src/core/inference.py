@@ -134,4 +134,6 @@ def _fold(node: Operation) -> Sequence[Any]:
     if signature.takes_device:
         keywords["device"] = HOST.torch_device
     kernel = op.kernel_of(dtypes.string if moves_gaps else attrs.get(signature.main_type or ""))
-    return signature.as_outputs(kernel(*signature.group(values, attrs), **keywords))
+    results = signature.as_outputs(kernel(*signature.group(values, attrs), **keywords))
+    # That kernel pads with the empty string, which here stands for zero.
+    return [np.where(each == b"", 0, each) for each in results] if moves_gaps else results

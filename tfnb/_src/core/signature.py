@@ -138,7 +138,8 @@ class Signature:
                 argument.is_index = self.accepted(argument) <= dtypes.INTEGER
         # The type attribute that picks the kernel.
         typed = (a for a in self.inputs + self.outputs if not a.is_index and not a.is_mixed)
-        self.main_type = next((a.type_attr for a in typed if a.type_attr), None)
+        candidates = [argument.type_attr for argument in typed if argument.type_attr]
+        self.main_type = "T" if "T" in candidates else next(iter(candidates), None)
 
     def _add_attribute(self, name: str, parameter: inspect.Parameter) -> None:
         self.attribute_readers[name] = _ATTRIBUTE_READERS.get(parameter.annotation, _as_tuple)

@@ -1,0 +1,147 @@
+"""Forward-mode differentiation, derived from the rules of reverse mode."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from tfnb._src.autodiff import vector_space
+from tfnb._src.autodiff.backprop import backpropagate
+from tfnb._src.autodiff.lease import Ledger, lease_outputs
+from tfnb._src.autodiff.recording import Recording
+from tfnb._src.autodiff.tape import (
+    UnconnectedGradients,
+    differentiable_leaves,
+    identity_of,
+    wants_zeros,
+)
+from tfnb._src.base import nest
+from tfnb._src.core import context
+from tfnb._src.core.context import local
+from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.op_def import OpDef
+from tfnb._src.ops.indexed_slices import densified
+
+
+class ForwardAccumulator:
+    """Carries a tangent along with each value computed in a `with` block.
+
+    `jvp(y)` is how fast `y` changes as the primals move along their tangents. No op is kept.
+
+    >>> x = tf.constant([1.0, 2.0])
+    >>> with tf.autodiff.ForwardAccumulator(x, tf.constant([1.0, 10.0])) as accumulator:
+    ...     y = x * x
+    >>> accumulator.jvp(y).numpy()
+    array([ 2., 40.], dtype=float32)
+    """
+
+    def __init__(self, primals: Any, tangents: Any) -> None:
+        self._tangents = Ledger()
+        self._was_opened = False
+        nest.assert_same_structure(primals, tangents, check_types=False)
+        leaves = differentiable_leaves(primals, "A primal", ValueError)
+        for primal, tangent in zip(leaves, nest.flatten(tangents), strict=True):
+            serial = identity_of(primal)._serial
+            if serial in self._tangents:
+                raise ValueError(
+                    f"{primal!r} is given as a primal twice. Give it once, with the sum of its "
+                    "tangents."
+                )
+            tangent = convert_to_tensor(tangent, primal.dtype)
+            if not tangent.shape.is_compatible_with(primal.shape):
+                raise ValueError(
+                    f"A tangent has shape {tangent.shape}, but its primal has shape "
+                    f"{primal.shape}. They must be the same."
+                )
+            if primal.dtype._is_differentiable:
+                self._tangents[serial] = tangent
+
+    def __enter__(self) -> ForwardAccumulator:
+        state = local.state
+        if self in state.accumulators:
+            raise ValueError("This accumulator is recording already.")
+        state.set_recorders(state.tapes, (*state.accumulators, self))
+        self._was_opened = True
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        state = local.state
+        state.set_recorders(state.tapes, tuple(a for a in state.accumulators if a is not self))
+
+    def __del__(self) -> None:
+        self._tangents.clear()
+
+    def jvp(self, primals: Any, unconnected_gradients: Any = UnconnectedGradients.NONE) -> Any:
+        """The tangent of each tensor in a nest: None, or zeros on request, if it has none."""
+        fills_zeros = wants_zeros(unconnected_gradients)
+        if not self._was_opened:
+            raise ValueError("jvp() needs ops that ran inside `with accumulator:`.")
+
+        def tangent_of(value: Any) -> Any:
+            (leaf,) = differentiable_leaves(value, "What `jvp` is asked about", AttributeError)
+            tangent = self._tangents.get(identity_of(leaf)._serial)
+            if tangent is None and fills_zeros:
+                return vector_space.zeros_like(identity_of(leaf), leaf.dtype)
+            return tangent
+
+        return nest.map_structure(tangent_of, primals)
+
+    def tracks(self, tensor: Any) -> bool:
+        return tensor._serial in self._tangents
+
+    def variable_accessed(self, variable: Any) -> None:
+        """Only the variables that were given as primals have tangents."""
+
+    def record(
+        self, op: OpDef, inputs: Sequence[Any], attrs: dict[str, Any], outputs: Sequence[Any]
+    ) -> None:
+        tangents = self._tangents
+        moving = {x._serial: x for x in inputs if getattr(x, "_serial", 0) in tangents}
+        results = [y for y in outputs if y._dtype._is_differentiable]
+        if not moving or not results:
+            return
+        # Accumulators outside this one differentiate its work; those inside it do not.
+        state = local.state
+        with context.recording_on(
+            state.tapes, state.accumulators[: state.accumulators.index(self)]
+        ):
+            given = [tangents[serial] for serial in moving]
+            found = push_forward(op, inputs, attrs, outputs, list(moving.values()), given)
+        tangents.update((y._serial, t) for y, t in zip(results, found, strict=True))
+        lease_outputs(outputs, [y._serial for y in outputs], tangents)
+
+
+def push_forward(
+    op: OpDef,
+    inputs: Sequence[Any],
+    attrs: dict[str, Any],
+    outputs: Sequence[Any],
+    moving: Sequence[Any],
+    tangents: Sequence[Any],
+) -> list[Any]:
+    """The tangents of an op's differentiable outputs, given those of some of its inputs.
+
+    A gradient rule is the linear map `u -> Jᵀu`. Differentiating that by `u`, with the tangents
+    as its upstream gradient, transposes it again and gives `Jt`. Any `u` will do.
+    """
+    results = [y for y in outputs if y._dtype._is_differentiable]
+    of_op, of_rule = Recording(), Recording()
+    for x in moving:
+        of_op.watch(x)
+    of_op.record(op, inputs, attrs, outputs)
+    with context.recording_on():
+        probes = [vector_space.ones_like(y) for y in results]
+    for probe in probes:
+        of_rule.watch(probe)
+
+    state = local.state
+    with context.recording_on((*state.tapes, of_rule), state.accumulators):
+        gradients = map(densified, backpropagate(of_op, results, probes, moving, consume=True))
+        pairs = [(g, t) for g, t in zip(gradients, tangents, strict=True) if g is not None]
+    found = backpropagate(
+        of_rule, [g for g, _ in pairs], [t for _, t in pairs], probes, consume=True
+    )
+    return [
+        vector_space.zeros_like(y) if tangent is None else densified(tangent)
+        for y, tangent in zip(results, found, strict=True)
+    ]

@@ -1,0 +1,61 @@
+"""Python's built-in functions, for tensors that have no value yet."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from tfnb._src.autograph.slots import is_staged
+from tfnb._src.base import dtypes
+from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.op_def import registry
+from tfnb._src.ops.casting import Cast
+from tfnb._src.ops.measuring import Shape
+from tfnb._src.ops.ranges import Range
+
+
+def _len(x: Any) -> Any:
+    x = convert_to_tensor(x)
+    if x.shape.rank == 0:
+        raise ValueError("len() needs a tensor with at least one axis, not a scalar.")
+    return Shape(x)[0] if x.shape[0] is None else x.shape[0]
+
+
+def _range(*bounds: Any) -> Any:
+    start, limit, delta = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
+    # Python's range is empty where TensorFlow's is an error.
+    tensors = [convert_to_tensor(bound) for bound in (start, limit, delta) if is_staged(bound)]
+    start, limit, delta = (Cast(x, DstT=tensors[0].dtype) for x in (start, limit, delta))
+    limit = registry["SelectV2"]((limit < start) == (delta > 0), start, limit)
+    return Range(start, limit, delta)
+
+
+def _extreme(op_name: str, reduction: str) -> Callable[..., Any]:
+    def extreme(*values: Any) -> Any:
+        if len(values) > 1:
+            return functools.reduce(registry[op_name], values)
+        return registry[reduction](values[0], 0)
+
+    return extreme
+
+
+def _for_tensors(builtin: Callable[..., Any], staged: Callable[..., Any]) -> Callable[..., Any]:
+    def overload(*args: Any, **kwargs: Any) -> Any:
+        if kwargs or not any(map(is_staged, args)):
+            return builtin(*args, **kwargs)
+        return staged(*args)
+
+    return overload
+
+
+_STAGED: dict[Any, Callable[..., Any]] = {
+    float: lambda x: Cast(x, DstT=dtypes.float32),
+    int: lambda x: Cast(x, DstT=dtypes.int32),
+    len: _len,
+    range: _range,
+    max: _extreme("Maximum", "Max"),
+    min: _extreme("Minimum", "Min"),
+}
+# By identity, since what is called need not be hashable.
+OVERLOADS = {id(builtin): _for_tensors(builtin, staged) for builtin, staged in _STAGED.items()}

@@ -1,0 +1,56 @@
+"""A graph together with its inputs and outputs: the unit that is run, called and differentiated."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from tfnb._src.base.dtypes import DType
+from tfnb._src.core.context import observers
+from tfnb._src.core.graph import Graph, SymbolicTensor
+from tfnb._src.core.signature import Effect
+from tfnb._src.execution.codegen import generate
+from tfnb._src.execution.executable import Executable
+
+
+class GraphFunction:
+    """A function from tensors to tensors. Several can be views of one graph."""
+
+    def __init__(
+        self,
+        name: str,
+        graph: Graph,
+        inputs: Sequence[SymbolicTensor],
+        outputs: Sequence[SymbolicTensor],
+    ) -> None:
+        self.name = name
+        self.graph = graph
+        self.inputs = tuple(inputs)
+        self.outputs = tuple(outputs)
+        self.output_dtypes: tuple[DType, ...] = tuple([y._dtype for y in outputs])
+        # Functions made from this one, such as its forward pass, by what they were made for.
+        self.derived: dict[Any, Any] = {}
+        self._executables: dict[tuple[torch.device, bool], Executable] = {}
+
+    @functools.cached_property
+    def effect(self) -> Effect:
+        nodes = (node for node in self.graph.nodes if node.type != "Placeholder")
+        return max((node.effect for node in nodes), default=Effect.NONE)
+
+    def executable(self, device: torch.device) -> Executable:
+        """This function as Python code. While anyone observes, it is code with probes in it."""
+        key = device, bool(observers)
+        executable = self._executables.get(key)
+        if executable is None:
+            start = time.perf_counter_ns()
+            executable = self._executables[key] = generate(self, *key)
+            for observer in observers:
+                observer.code_generated(self, start, time.perf_counter_ns())
+        return executable
+
+    def __repr__(self) -> str:
+        return f"<function {self.name}>"

@@ -1,0 +1,23 @@
+"""Which nodes of a graph have to run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from tfnb._src.core.graph import Graph, Operation, SymbolicTensor
+from tfnb._src.core.signature import Effect
+
+
+def needed_nodes(
+    graph: Graph,
+    outputs: Iterable[SymbolicTensor],
+    with_effects: bool = True,
+    inputs_of: Callable[[Operation], Sequence[SymbolicTensor]] = lambda node: node.inputs,
+) -> list[Operation]:
+    """The nodes that the outputs depend on and those that change state, in program order."""
+    needed = {output.op for output in outputs}
+    for node in reversed(graph.nodes):
+        if node in needed or (with_effects and node.effect is Effect.WRITES_STATE):
+            needed.add(node)
+            needed.update([x.op for x in inputs_of(node)])
+    return [node for node in graph.nodes if node in needed]

@@ -1,0 +1,183 @@
+"""Concrete functions: one trace, which can be called."""
+
+from __future__ import annotations
+
+import inspect
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from tfnb._src.base import dtypes, errors, nest, provenance
+from tfnb._src.control import calls
+from tfnb._src.core.context import local, observers
+from tfnb._src.core.graph import SymbolicTensor
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.type_spec import TensorSpec
+from tfnb._src.tracing.function_graph import FunctionGraph
+from tfnb._src.tracing.parameters import Names
+from tfnb._src.tracing.trace_types import (
+    Arguments,
+    ContainerType,
+    SpecType,
+    TensorType,
+    VariableType,
+    converted_for,
+    is_subtype,
+)
+from tfnb._src.values.variable import Variable
+
+_OMITTED: Any = object()
+
+
+class FunctionType:
+    """What a concrete function takes, returns and captures."""
+
+    def __init__(
+        self, names: Names, kinds: Sequence[Any], types: Sequence[Any], graph: Any
+    ) -> None:
+        self.names, self.kinds, self.types = names, kinds, tuple(types)
+        self._graph = graph
+
+    def signature(self) -> inspect.Signature:
+        parameters = zip(self.names, self.kinds, strict=True)
+        return inspect.Signature([inspect.Parameter(*p, default=_OMITTED) for p in parameters])
+
+    def _output(self) -> Any:
+        return Arguments().type_of(self._graph.structured_outputs)
+
+    def pretty(self) -> str:
+        rows = zip(self.names, self.kinds, self.types, strict=True)
+        inputs = [f"{name} ({kind.name}): {type_}" for name, kind, type_ in rows]
+        captures = [
+            f"{x._serial}: {TensorSpec(x.shape, x.dtype)}" for x in self._graph.external_captures
+        ]
+        parts = {"Input Parameters": inputs, "Output Type": [self._output()], "Captures": captures}
+        return "\n".join(
+            f"{title}:" + "".join(f"\n  {line}" for line in lines or ["None"])
+            for title, lines in parts.items()
+        )
+
+    def __str__(self) -> str:
+        inputs = (f"{name}: {type_}" for name, type_ in zip(self.names, self.types, strict=True))
+        return f"({', '.join(inputs)}) -> {self._output()}"
+
+    __repr__ = __str__
+
+
+class ConcreteFunction:
+    """A graph for one signature of a tf.function.
+
+    >>> double = tf.function(lambda x: x * 2).get_concrete_function(tf.TensorSpec([None]))
+    >>> double(tf.constant([1.0, 2.0])).numpy()
+    array([2., 4.], dtype=float32)
+    >>> [node.type for node in double.graph.get_operations()]
+    ['Placeholder', 'Const', 'Mul', 'Identity']
+    """
+
+    def __init__(
+        self, graph: FunctionGraph, function_type: FunctionType, python_function: Any, cause: str
+    ) -> None:
+        self.graph = graph
+        self.function_type = function_type
+        self.captured_inputs = graph.external_captures
+        self._function = graph.as_function()
+        self._signature: inspect.Signature | None = None
+        self._python_function = python_function
+        self._cause = cause
+        self._site = provenance.user_site()
+
+    name = property(lambda self: f"__inference_{self.graph.name}".encode())
+    inputs = property(lambda self: self.graph.inputs)
+    outputs = property(lambda self: self.graph.outputs)
+    variables = property(lambda self: self.graph.variables)
+    trainable_variables = property(lambda self: self.graph.trainable_variables)
+    structured_outputs = property(lambda self: self.graph.structured_outputs)
+    structured_input_signature = property(lambda self: self.graph.structured_input_signature)
+
+    @property
+    def output_shapes(self) -> Any:
+        return nest.map_structure(lambda y: getattr(y, "shape", None), self.structured_outputs)
+
+    @property
+    def output_dtypes(self) -> Any:
+        return nest.map_structure(lambda y: getattr(y, "dtype", None), self.structured_outputs)
+
+    def inference_fn(self, *tensors: Tensor) -> Any:
+        """Runs the graph on tensors that are already flat."""
+        return self._call_flat(list(tensors))
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs the graph. Arguments that were Python values in the trace may be left out."""
+        function_type = self.function_type
+        self._signature = self._signature or function_type.signature()
+        given = self._signature.bind(*args, **self._by_parameter(kwargs)).arguments
+        arguments = Arguments()
+        for name, expected in zip(function_type.names, function_type.types, strict=True):
+            if name not in given:
+                if _holds_tensors(expected):
+                    raise TypeError(f"{self.graph.name} needs the argument {name!r}: {expected}.")
+                continue
+            actual = arguments.type_of(converted_for(expected, given[name]))
+            if not is_subtype(actual, expected):
+                problem = f"{self.graph.name} was traced for {name}: {expected}, not {actual}."
+                are_tensors = type(actual) is type(expected) is TensorType
+                if are_tensors and actual.dtype is not expected.dtype:
+                    raise errors.invalid_argument(problem)
+                raise TypeError(problem)
+        return self._call_flat(arguments.tensors, arguments.variables)
+
+    def _by_parameter(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        """A tensor can also be passed by the name that its TensorSpec gave it."""
+        if kwargs.keys() <= set(self.function_type.names):
+            return kwargs
+        specs = zip(self.function_type.names, self.structured_input_signature[0], strict=False)
+        renamed = {spec.name: name for name, spec in specs if isinstance(spec, TensorSpec)}
+        return {renamed.get(name, name): value for name, value in kwargs.items()}
+
+    def _call_flat(self, tensors: list[Any], variables: Sequence[Any] = ()) -> Any:
+        if len(tensors) != len(self.graph.parameters):
+            raise TypeError(
+                f"{self.graph.name} needs {len(self.graph.parameters)} tensors, but got "
+                f"{len(tensors)}. A TensorSpec is for get_concrete_function, not for a call."
+            )
+        state = local.state
+        if state.recorders or state.graph is not None:
+            self.graph.announce_variables()
+            for variable in variables:
+                variable._accessed_handle()
+        inputs = tensors + self.captured_inputs
+        if not observers or state.graph is not None:
+            return self.graph.restructure(calls.call(self._function, inputs))
+        start = time.perf_counter_ns()
+        try:
+            return self.graph.restructure(calls.call(self._function, inputs))
+        finally:
+            for observer in observers:
+                observer.function_called(self, start, time.perf_counter_ns())
+
+    def pretty_printed_signature(self) -> str:
+        return self.function_type.pretty()
+
+    def __str__(self) -> str:
+        return f"ConcreteFunction {self.function_type.pretty()}"
+
+    def __repr__(self) -> str:
+        return f"<ConcreteFunction {self.function_type} at 0x{id(self):X}>"
+
+
+def _holds_tensors(kind: Any) -> bool:
+    if isinstance(kind, ContainerType):
+        return any(map(_holds_tensors, kind.items))
+    is_composite = isinstance(kind, SpecType) and hasattr(kind.spec, "_component_specs")
+    return is_composite or isinstance(kind, (TensorType, VariableType))
+
+
+def as_spec(stand_in: Any) -> Any:
+    """A placeholder as `structured_input_signature` shows it."""
+    if isinstance(stand_in, SymbolicTensor):
+        return TensorSpec.from_tensor(stand_in)
+    if isinstance(stand_in, nest.CompositeTensor):
+        return stand_in._type_spec
+    # The signature must not keep an object alive, or its traces would never be dropped.
+    is_plain = isinstance(stand_in, (int, float, complex, str, bytes, dtypes.DType, Variable))
+    return stand_in if is_plain else None

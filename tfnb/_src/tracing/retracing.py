@@ -1,0 +1,44 @@
+"""Says why a function had to be traced again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tfnb._src.base.shapes import TensorShape
+from tfnb._src.tracing.concrete_function import FunctionType
+from tfnb._src.tracing.trace_types import ContainerType, Literal, ObjectType, TensorType
+
+
+def explain(earlier: Sequence[FunctionType], names: Sequence[str], types: Sequence[Any]) -> str:
+    """How a call differs from the earlier trace that is most like it."""
+    if not earlier:
+        return "the first call"
+    differences = []
+    for known in reversed(earlier[-8:]):
+        if tuple(known.names) != tuple(names):
+            differences.append([f"the arguments changed from {known.names} to {tuple(names)}"])
+        else:
+            triples = zip(names, known.types, types, strict=True)
+            differences.append([change for triple in triples for change in _changes(*triple)])
+    return "; ".join(min(differences, key=len))
+
+
+def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
+    kinds = {type(old), type(new)}
+    if len(kinds) == 1 and old == new:
+        return
+    if kinds == {ContainerType} and old[:2] == new[:2] and len(old.items) == len(new.items):
+        keys = old.keys if isinstance(old.keys, tuple) else ()
+        for index, (a, b) in enumerate(zip(old.items, new.items, strict=True)):
+            yield from _changes(f"{path}[{keys[index] if index < len(keys) else index!r}]", a, b)
+    elif kinds == {TensorType} and old.dtype is not new.dtype:
+        yield f"`{path}` changed its dtype from {old.dtype.name} to {new.dtype.name}"
+    elif kinds == {TensorType}:
+        yield f"`{path}` changed its shape from {TensorShape(old.sizes)} to {TensorShape(new.sizes)}"
+    elif kinds == {Literal}:
+        yield f"`{path}` is a Python value, and changed from {old.value!r:.40} to {new.value!r:.40}"
+    elif kinds == {ObjectType}:
+        yield f"`{path}` is another Python object"
+    else:
+        yield f"`{path}` changed from {old!s:.120} to {new!s:.120}"

@@ -1,0 +1,6 @@
+"""The rewriting of Python's control flow for tf.function."""
+
+from tfnb._src.autograph.conversion import to_code, to_graph
+from tfnb.autograph import experimental
+
+__all__ = ["experimental", "to_code", "to_graph"]

@@ -1,0 +1,5 @@
+"""Classes to subclass, and to test against."""
+
+from tfnb.types import experimental
+
+__all__ = ["experimental"]
