@@ -97,6 +97,8 @@ from tfnb._src.library.math.trigonometry import (
     tan,
     tanh,
 )
+from tfnb._src.library.nn.activations import log_softmax, softmax, softsign
+from tfnb._src.library.nn.losses import in_top_k
 
 __all__ = [
     "abs",
@@ -133,6 +135,7 @@ __all__ = [
     "greater",
     "greater_equal",
     "imag",
+    "in_top_k",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -143,6 +146,7 @@ __all__ = [
     "log",
     "log1p",
     "log_sigmoid",
+    "log_softmax",
     "logical_and",
     "logical_not",
     "logical_or",
@@ -178,7 +182,9 @@ __all__ = [
     "sign",
     "sin",
     "sinh",
+    "softmax",
     "softplus",
+    "softsign",
     "sqrt",
     "square",
     "squared_difference",

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from tfnb._src.base.dtypes import INDEX, INEXACT, NUMERIC, SIGNED, SIGNED_INTEGER
+from tfnb._src.base.dtypes import FLOATING, INDEX, INEXACT, NUMERIC, SIGNED, SIGNED_INTEGER
 from tfnb._src.core.kernel_adapters import same_bits
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.comparison import NotEqual
@@ -85,6 +85,16 @@ def _of_exponent(upstream: Tensor, x: Tensor, output: Tensor) -> Any:
 
 
 Pow = binary("Pow", torch.pow, SIGNED, gradients=(_of_base, _of_exponent))
+
+
+@Pow.kernel_for(FLOATING)
+def _(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    # Given a Python exponent, torch squares and cubes by multiplying, twenty times as fast.
+    if y.ndim == 0 and y.is_cpu and not torch.compiler.is_compiling():
+        exponent = y.item()
+        if exponent in (1, 2, 3):
+            return torch.pow(x, exponent)
+    return torch.pow(x, y)
 
 
 @Pow.kernel_for(SIGNED_INTEGER)

@@ -56,6 +56,7 @@ def Polygamma(a: T, x: T) -> T:
     # torch.polygamma takes one order for all elements, so this goes through the zeta function.
     sign = 2 * (a % 2) - 1
     derivative = sign * torch.lgamma(a + 1).exp() * torch.special.zeta(a + 1, x)
+    derivative.masked_fill_(x == math.inf, 0)
     is_order = (a >= 0) & (a == a.floor())
     return torch.where(a == 0, _digamma(x), derivative).where(is_order, math.nan)
 

@@ -29,20 +29,22 @@ def _knows_better(y: Any, reflection: str) -> bool:
     return not isinstance(y, _OURS_TO_CONVERT) and hasattr(type(y), reflection)
 
 
-def _binary(name: str, function: Any) -> Methods:
+def _binary(name: str, usual: Any, for_bools: OpDef | None = None) -> Methods:
     """An operator and its reflection."""
-    call = function.__call__ if isinstance(function, OpDef) else function  # saves a C round trip
+    if isinstance(usual, OpDef):
+        usual = usual.__call__  # a bound method is quicker to call than an object
+    on_bools = for_bools or usual
 
     def forward(x: Any, y: Any) -> Any:
         try:
-            return call(x, y, name=name)
+            return (on_bools if x._dtype.is_bool else usual)(x, y, name=name)
         except (TypeError, ValueError):
             if _knows_better(y, f"__r{name}__"):
                 return NotImplemented
             raise
 
     def reflected(y: Any, x: Any) -> Any:
-        return call(x, y, name=name)
+        return (on_bools if y._dtype.is_bool else usual)(x, y, name=name)
 
     return {f"__{name}__": forward, f"__r{name}__": reflected}
 
@@ -62,14 +64,6 @@ def _add(x: Any, y: Any) -> Any:
 def _reflected_add(y: Any, x: Any) -> Any:
     op = arithmetic.Add if y._dtype is dtypes.string else arithmetic.AddV2
     return dispatch(op, x, y, name="add")
-
-
-def _logic(name: str, on_bools: Callable[..., Any], on_integers: OpDef) -> Methods:
-    def combine(x: Any, y: Any, name: str) -> Any:
-        dtype = (x if isinstance(x, Operand) else y)._dtype
-        return (on_bools if dtype.is_bool else on_integers)(x, y, name=name)
-
-    return _binary(name, combine)
 
 
 def _invert(x: Any) -> Any:
@@ -101,15 +95,15 @@ OPERATORS: Methods = {
     "__add__": _add,
     "__radd__": _reflected_add,
     **_binary("sub", arithmetic.Sub),
-    **_binary("mul", arithmetic.Mul),
+    **_binary("mul", arithmetic.Mul, for_bools=comparison.LogicalAnd),
     **_binary("truediv", true_quotient),
     **_binary("floordiv", division.FloorDiv),
     **_binary("mod", division.FloorMod),
     **_binary("pow", powers.Pow),
     **_binary("matmul", matrix_product),
-    **_logic("and", comparison.LogicalAnd, bitwise.BitwiseAnd),
-    **_logic("or", comparison.LogicalOr, bitwise.BitwiseOr),
-    **_logic("xor", comparison.NotEqual, bitwise.BitwiseXor),
+    **_binary("and", bitwise.BitwiseAnd, for_bools=comparison.LogicalAnd),
+    **_binary("or", bitwise.BitwiseOr, for_bools=comparison.LogicalOr),
+    **_binary("xor", bitwise.BitwiseXor, for_bools=comparison.NotEqual),
     "__lt__": _ordering(comparison.Less, "__gt__"),
     "__le__": _ordering(comparison.LessEqual, "__ge__"),
     "__gt__": _ordering(comparison.Greater, "__lt__"),

@@ -39,12 +39,8 @@ def range(
     if limit is None:
         start, limit = 0, start
     name = name or "range"
-    bounds = [
-        convert_to_tensor(
-            value, None if isinstance(value, Operand) else dtype, name=f"{name}/{role}"
-        )
-        for role, value in (("start", start), ("limit", limit), ("delta", delta))
-    ]
+    roles = (("start", start), ("limit", limit), ("delta", delta))
+    bounds = [_bound(value, dtype, f"{name}/{role}") for role, value in roles]
     if dtype is None:
         for bound in bounds:
             if bound._dtype not in _NARROW_TO_WIDE:
@@ -52,6 +48,12 @@ def range(
         dtype = max((bound._dtype for bound in bounds), key=_NARROW_TO_WIDE.index)
     dtype = dtypes.as_dtype(dtype)
     return Range(*[as_type(bound, dtype) for bound in bounds], Tidx=dtype, name=name)
+
+
+def _bound(value: Any, dtype: Any, name: str) -> Tensor:
+    if dtype is None and type(value) is int and abs(value) < 2**31:
+        dtype = dtypes.int32  # it would be inferred, but that takes far longer
+    return convert_to_tensor(value, None if isinstance(value, Operand) else dtype, name=name)
 
 
 @overloadable
@@ -65,9 +67,7 @@ def linspace(start: Any, stop: Any, num: Any, name: str | None = None, axis: Any
     """
     start = convert_to_tensor(start)
     stop = convert_to_tensor(stop, start.dtype)
-    count = as_type(
-        convert_to_tensor(num, None if isinstance(num, Operand) else "int32"), dtypes.int32
-    )
+    count = as_type(_bound(num, dtypes.int32, "num"), dtypes.int32)
     shape = shape_of(stop - start)
     start, stop = (ExpandDims(BroadcastTo(end, shape), axis) for end in (start, stop))
     last = Maximum(count - 1, 1)

@@ -18,12 +18,6 @@ from tfnb._src.ops.measuring import Shape
 TopKV2 = collections.namedtuple("TopKV2", ["values", "indices"])
 
 
-def _one_axis(axis: Any) -> Any:
-    if isinstance(axis, (list, tuple)):
-        raise TypeError(f"`axis` must be one axis, not {axis!r}.")
-    return 0 if axis is None else axis
-
-
 @overloadable
 def argmax(
     input: Any, axis: Any = None, output_type: Any = dtypes.int64, name: str | None = None
@@ -33,7 +27,9 @@ def argmax(
     >>> tf.argmax([[1, 9, 9], [7, 0, 2]], axis=1).numpy()
     array([1, 0])
     """
-    return ops.ArgMax(input, _one_axis(axis), output_type=output_type, name=name)
+    if isinstance(axis, (list, tuple)):
+        raise TypeError(f"`axis` must be one axis, not {axis!r}.")
+    return ops.ArgMax(input, 0 if axis is None else axis, output_type=output_type, name=name)
 
 
 @overloadable
@@ -45,7 +41,7 @@ def argmin(
     >>> tf.argmin([[1, 9, 1], [7, 0, 2]], axis=1).numpy()
     array([0, 1])
     """
-    return ops.ArgMin(input, _one_axis(axis), output_type=output_type, name=name)
+    return ops.ArgMin(input, 0 if axis is None else axis, output_type=output_type, name=name)
 
 
 @overloadable
