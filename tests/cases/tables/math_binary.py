@@ -36,8 +36,8 @@ FUNCTIONS = [
     ("math.equal", "Equal", True, True),
     ("math.not_equal", "NotEqual", True, True),
 ]
-# TensorFlow leaves the conjugate out of these gradients, so finite differences disagree.
-UNCONJUGATED = {"MulNoNan", "Xdivy", "Xlogy", "Xlog1py"}
+# For complex numbers TensorFlow's gradients of these lack a conjugate, so they are not slopes.
+UNCONJUGATED = {"SquaredDifference", "MulNoNan", "Xdivy", "Xlogy", "Xlog1py"}
 
 for name, op, takes_complex, takes_integers in FUNCTIONS:
     source = f"tf.{name}(x, y)"
@@ -89,9 +89,10 @@ table.add("", "-x, abs(x)", x=floats(2))
 table.add("", "+x", x=floats(2))
 table.add("Add", "x + y, 'a' + x, tf.add(x, 'b')", x=["p", ""], y="q")
 table.add("Add", "x + y", x=["p", ""], y=["a", "b", "c"])
-table.add("Equal NotEqual", "x == y, x != y", x=floats(2), y=floats(3))
+# With unknown sizes that turn out to clash, the static shape is false, in TensorFlow too.
+table.add("Equal NotEqual", "x == y, x != y", x=floats(2), y=floats(3), any_size=False)
 table.add("Equal NotEqual", "x == y, x != y, x == 'a'", x=["a", "b"], y=[["b"], [""]])
-table.add("Equal NotEqual", "x == y, x != y", x=["a", "b"], y=["a", "b", "c"])
+table.add("Equal NotEqual", "x == y, x != y", x=["a", "b"], y=["a", "b", "c"], any_size=False)
 table.add("Equal", "tf.equal(x, y)", x=["a", "b"], y=["a", "b", "c"])
 table.add("Equal", "x == y", x="a", y="a")
 

@@ -22,7 +22,8 @@ for name, op in [
     table.add(op, f"{reduce}(x, 0), {reduce}(x, 1)", x=floats(0, 2), smooth=False)
     table.add(op, f"{reduce}(x, 0)", x=ints(0, 2))
     table.add(op, f"{reduce}(x, 1)", x=[[-7, 2, 1], [2**31 - 1, 2**31 - 1, 5]] if op else [[3, 5]])
-    table.add(op, f"{reduce}(x)", x=floats(3, dtype="complex64"))
+    # TensorFlow's complex gradient of Cumprod lacks a conjugate, and Prod's second one uses it.
+    table.add(op, f"{reduce}(x)", x=floats(3, dtype="complex64"), smooth=op != "Prod")
     table.add(op, f"{reduce}(x)", x=floats(3, dtype="float16"))
     corners = [[0.0, 0, 0], [0, 2, 3], [5, 1, 5], [1, np.nan, 2], [np.inf, 1, 2], [-np.inf] * 3]
     table.add(op, f"{reduce}(x, 1)", x=corners, smooth=False)

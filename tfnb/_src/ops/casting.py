@@ -34,6 +34,8 @@ Cast.shape(unchanged)
 
 @Cast.value
 def _(x: Any, *, SrcT: DType, DstT: DType) -> Any:
+    if type(x._known) in (int, float) and DstT.is_floating:  # it may be a bound of a range
+        return torch.tensor(x._known, dtype=SrcT._torch).to(DstT._torch).item()
     # A shape keeps its known sizes when it is widened, even if it has gaps.
     return x._known if SrcT is dtypes.int32 and DstT is dtypes.int64 else None
 

@@ -8,7 +8,7 @@ import torch
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DATA, FLOATING, REAL
-from tfnb._src.base.shapes import SCALAR, UNKNOWN, TensorShape, broadcast_shapes
+from tfnb._src.base.shapes import SCALAR, TensorShape, broadcast_shapes
 from tfnb._src.core.kernel_adapters import same_bits, same_order
 from tfnb._src.core.op_def import OpDef, op
 from tfnb._src.core.signature import Bool, T
@@ -57,13 +57,8 @@ def _fit(x: TensorShape, y: TensorShape) -> bool:
 
 
 def _equality_shape(x: TensorShape, y: TensorShape, *, incompatible_shape_error: bool) -> Any:
-    if incompatible_shape_error or x.rank is None or y.rank is None:
-        return broadcast_shapes(x, y)
-    if not _fit(x, y):
-        return SCALAR
-    pairs = zip(x.as_list()[::-1], y.as_list()[::-1], strict=False)
-    may_clash = any(None in pair and 1 not in pair for pair in pairs)
-    return UNKNOWN if may_clash else broadcast_shapes(x, y)
+    # Unknown sizes are trusted to fit, as in TensorFlow, or `==` would lose every batch's rank.
+    return broadcast_shapes(x, y) if incompatible_shape_error or _fit(x, y) else SCALAR
 
 
 Equal = _equality("Equal", torch.eq, when_incompatible=False)

@@ -37,7 +37,8 @@ def reduction_shape(input: TensorShape, axes: Any, *, keep_dims: bool, **_: Any)
         return UNKNOWN
     if not is_fully_known(axes):
         return unknown_shape(input.rank) if keep_dims else UNKNOWN
-    gone = reduced_axes(axes, input.rank)
+    # An axis that is named twice is an error only once the graph runs, as in TensorFlow.
+    gone = {positive_axis(axis, input.rank) for axis in (axes if type(axes) is list else [axes])}
     return [1 if i in gone else size for i, size in enumerate(input) if keep_dims or i not in gone]
 
 
