@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import collections
+import reprlib
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from typing import Any
+
+MAX_DEPTH = 200  # well within Python's stack
 
 
 class CompositeTensor:
@@ -42,6 +45,13 @@ _KINDS = _Kinds()
 def _kind(value: Any, expand_composites: bool) -> str | None:
     kind = _KINDS[type(value)]
     return None if kind in ("composite", "spec") and not expand_composites else kind
+
+
+def deeper(depth: int) -> int:
+    """The depth one level down. The limit also stops a walk round a nest that holds itself."""
+    if depth >= MAX_DEPTH:
+        raise ValueError(f"This nest is more than {MAX_DEPTH} levels deep, or it holds itself.")
+    return depth + 1
 
 
 def is_namedtuple(value: Any) -> bool:
@@ -96,6 +106,8 @@ def with_children(value: Any, items: list[Any]) -> Any:
             ordered = {key: by_key[key] for key in value}
             if isinstance(value, collections.defaultdict):
                 return cls(value.default_factory, ordered)
+            if value.__class__ is not cls:  # a wrapper that passes for the dict in it
+                return cls(value.__class__(ordered))
             return cls(ordered)
         case "composite":
             return value._type_spec._from_components(items[0])
@@ -126,12 +138,16 @@ def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
     items = children(structure, expand_composites)
     if items is None:
         return [structure]
-    leaves = []
+    return _collect(items, [], expand_composites, 1)
+
+
+def _collect(items: Sequence[Any], leaves: list[Any], expand: bool, depth: int) -> list[Any]:
     for item in items:
-        if _KINDS[type(item)] is None:
+        inner = None if _KINDS[type(item)] is None else children(item, expand)
+        if inner is None:
             leaves.append(item)
         else:
-            leaves += flatten(item, expand_composites)
+            _collect(inner, leaves, expand, deeper(depth))
     return leaves
 
 
@@ -141,6 +157,7 @@ def flatten_with_paths(structure: Any, path: tuple[Any, ...] = ()) -> Iterator[t
     if items is None:
         yield path, structure
     else:
+        deeper(len(path))
         for key, item in zip(child_keys(structure), items, strict=True):
             yield from flatten_with_paths(item, (*path, key))
 
@@ -196,12 +213,18 @@ def assert_same_structure(
 
     >>> tf.nest.assert_same_structure([1, {"a": 2}], ["x", {"a": None}])
     """
-    ours, theirs = children(nest1, expand_composites), children(nest2, expand_composites)
+    _compare(nest1, nest2, check_types, expand_composites, 0)
+
+
+def _compare(nest1: Any, nest2: Any, check_types: bool, expand: bool, depth: int) -> None:
+    ours, theirs = children(nest1, expand), children(nest2, expand)
     if ours is None and theirs is None:
         return
+    depth = deeper(depth)
 
     def mismatch(problem: str) -> str:
-        return f"The two structures differ: {problem}.\nFirst: {nest1!r}\nSecond: {nest2!r}"
+        first, second = reprlib.repr(nest1), reprlib.repr(nest2)
+        return f"The two structures differ: {problem}.\nFirst: {first}\nSecond: {second}"
 
     if ours is None or theirs is None:
         raise ValueError(mismatch("only one of them is nested"))
@@ -212,7 +235,7 @@ def assert_same_structure(
     if check_types and isinstance(nest1, Mapping) and set(nest1) != set(nest2):
         raise ValueError(mismatch("their keys are not the same"))
     for a, b in zip(ours, theirs, strict=True):
-        assert_same_structure(a, b, check_types, expand_composites)
+        _compare(a, b, check_types, expand, depth)
 
 
 def _family(value: Any) -> Any:

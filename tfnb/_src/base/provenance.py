@@ -10,12 +10,13 @@ import contextlib
 import linecache
 import os
 import sys
+from pathlib import Path
 from types import CodeType, FrameType
 
 Site = tuple[CodeType, int]
 
 GENERATED_PREFIX = "<tfnb "
-_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
+_PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _NOT_USER_CODE = (_PACKAGE, GENERATED_PREFIX, contextlib.__file__)
 
 

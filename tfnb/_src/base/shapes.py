@@ -28,6 +28,9 @@ class Dimension:
     def __repr__(self) -> str:
         return f"Dimension({self.value})"
 
+    def __str__(self) -> str:
+        return str(self.value)
+
 
 def _size(value: Any) -> int | None:
     if value is None:
@@ -94,8 +97,10 @@ class TensorShape:
             a is None or b is None or a == b for a, b in zip(ours, theirs, strict=True)
         )
 
-    def is_subtype_of(self, other: TensorShape) -> bool:
+    def is_subtype_of(self, other: object) -> bool:
         """Whether every tensor of this shape also has the other."""
+        if not isinstance(other, TensorShape):
+            return False
         return self.most_specific_compatible_shape(other)._dims == other._dims
 
     def merge_with(self, other: Any) -> TensorShape:

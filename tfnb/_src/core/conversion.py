@@ -94,8 +94,11 @@ def constant(value: Any, dtype: DType | None, name: str | None = None) -> Tensor
 
 
 def eager_constant(value: Any, dtype: DType | None, device: Device) -> EagerTensor:
-    if type(value) in PYTHON_SCALARS and dtype is not None:
-        return scalar(value, dtype, device)
+    if type(value) in PYTHON_SCALARS:
+        if dtype is None and abs(value) < 2**31:  # a larger one may need int64, or be refused
+            dtype = dtypes.float32 if type(value) is float else dtypes.int32
+        if dtype is not None:
+            return scalar(value, dtype, device)
     array, dtype = literals.to_array(value, dtype)
     if dtype is dtypes.string or device is HOST:
         return EagerTensor(payloads.from_numpy(array, dtype), dtype, HOST)

@@ -15,6 +15,7 @@ import numpy as np
 from tfnb._src.base import dtypes, nest
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import Dimension, TensorShape
+from tfnb._src.core.tensor import Operand
 
 MAX_RANK = 64  # NumPy's limit
 _SEQUENCES = (list, tuple, range, TensorShape)
@@ -63,7 +64,7 @@ def to_array(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
 
 
 def _from_array(array: np.ndarray, dtype: DType | None) -> tuple[np.ndarray, DType]:
-    if array.dtype.kind in "OSUT" and (dtype is None or dtype is dtypes.string):
+    if dtype is dtypes.string or (dtype is None and array.dtype.kind in "OSUT"):
         return _encode(array.astype(object)), dtypes.string
     try:
         own = dtypes.as_dtype(array.dtype)
@@ -71,9 +72,14 @@ def _from_array(array: np.ndarray, dtype: DType | None) -> tuple[np.ndarray, DTy
         raise ValueError(f"Cannot convert a NumPy array of {array.dtype} to a Tensor.") from None
     if dtype is not None and dtype not in dtypes.NUMERIC and dtype is not dtypes.bool_:
         raise TypeError(f"Cannot convert an array of {own.name} to a tensor of dtype {dtype.name}")
-    dtype = dtype or own
+    return _cast(array, dtype or own, copy=True)
+
+
+def _cast(array: np.ndarray, dtype: DType, copy: bool) -> tuple[np.ndarray, DType]:
     with np.errstate(all="ignore"):
-        return np.array(array, dtype.as_numpy_dtype, order="C"), dtype
+        array = array.astype(dtype.as_numpy_dtype, order="C", copy=copy)
+    # NumPy has two classes for some sizes of integer, and torch takes only one of them.
+    return array.view(dtype.as_numpy_dtype), dtype
 
 
 def _encode(texts: np.ndarray) -> np.ndarray:
@@ -91,8 +97,13 @@ def _encode(texts: np.ndarray) -> np.ndarray:
 
 def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
     first = _first_leaf(value)[0]
-    if isinstance(first, np.ndarray) and first.size:
-        first = first.flat[0]
+    if isinstance(first, Operand):
+        raise ValueError(
+            "A constant cannot be made of a list of tensors, since no gradient would reach them. "
+            "Use tf.stack or tf.convert_to_tensor."
+        )
+    if isinstance(first, np.ndarray):
+        first = first.flat[0] if first.size else 0.0
     if isinstance(first, (str, bytes)):
         if dtype is not None and dtype is not dtypes.string:
             raise _cannot_convert(value, dtype)
@@ -104,8 +115,7 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
         dtype = _default_dtype(array, kind, first)
     elif array.size and kind not in _accepted_kinds(dtype):
         raise _cannot_convert(value, dtype)
-    with np.errstate(all="ignore"):
-        return array.astype(dtype.as_numpy_dtype, copy=False), dtype
+    return _cast(array, dtype, copy=False)
 
 
 def _numbers(value: Any, dtype: DType | None) -> np.ndarray:
@@ -137,8 +147,10 @@ def _numbers(value: Any, dtype: DType | None) -> np.ndarray:
 def _default_dtype(array: np.ndarray, kind: str, first: Any) -> DType:
     if isinstance(first, (bool, np.bool_)) and kind != "b":
         raise ValueError(_MIXED_TYPES)
+    if not array.size:
+        return dtypes.float32
     if kind in "iu":
-        low, high = (int(array.min()), int(array.max())) if array.size else (0, 0)
+        low, high = int(array.min()), int(array.max())
         if high >= 2**63:
             raise _out_of_range("integer")
         return dtypes.int32 if low >= -(2**31) and high < 2**31 else dtypes.int64

@@ -13,7 +13,7 @@ from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import payloads
 from tfnb._src.core.context import observers
-from tfnb._src.core.devices import Device
+from tfnb._src.core.devices import HOST, Device
 
 next_serial = itertools.count(1).__next__
 
@@ -22,7 +22,7 @@ _Binary = Callable[[Any, Any], Any]
 
 
 class Operand:
-    """What tensors and variables share. `library/operators.py` supplies the operators."""
+    """What tensors and variables share. `library/math/operators.py` supplies the operators."""
 
     # Makes `array + tensor` our addition and not NumPy's.
     __array_priority__ = 100
@@ -39,11 +39,18 @@ class Operand:
     __truediv__: ClassVar[_Binary]
     __rtruediv__: ClassVar[_Binary]
     __floordiv__: ClassVar[_Binary]
+    __rfloordiv__: ClassVar[_Binary]
     __mod__: ClassVar[_Binary]
+    __rmod__: ClassVar[_Binary]
     __pow__: ClassVar[_Binary]
+    __rpow__: ClassVar[_Binary]
     __matmul__: ClassVar[_Binary]
+    __rmatmul__: ClassVar[_Binary]
+    __xor__: ClassVar[_Binary]
     __and__: ClassVar[_Binary]
     __or__: ClassVar[_Binary]
+    __eq__: ClassVar[_Binary]
+    __ne__: ClassVar[_Binary]
     __lt__: ClassVar[_Binary]
     __le__: ClassVar[_Binary]
     __gt__: ClassVar[_Binary]
@@ -138,6 +145,8 @@ class EagerTensor(Tensor):
     def device(self) -> str:
         return self._device.name
 
+    backing_device = device
+
     def numpy(self) -> Any:
         """A copy of the value: an array, or a scalar if the rank is 0.
 
@@ -160,7 +169,8 @@ class EagerTensor(Tensor):
         return np.array(self._read(), dtype=dtype, order="C")
 
     def __bool__(self) -> bool:
-        return bool(self._read())
+        array = self._read()
+        return array.size > 0 and bool(array)
 
     def __int__(self) -> int:
         return int(self._read())
@@ -185,12 +195,17 @@ class EagerTensor(Tensor):
     def __deepcopy__(self, memo: Any) -> EagerTensor:
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Only the value travels. A serial number or a device means nothing in another process.
+        return _unpickled, (np.array(self), self._dtype)
+
     def _text(self, render: Callable[[Any], str]) -> str:
         if self._dtype._is_handle:
             return repr(self._value)
         array = payloads.as_numpy(self._value)
         if array.ndim == 0:
-            return str(array[()])
+            # A repr has every digit of the nearest Python float, as in TensorFlow.
+            return str(array.item() if render is repr else array[()])
         text = render(array)
         return "\n" + text if "\n" in text else text
 
@@ -212,3 +227,7 @@ class EagerTensor(Tensor):
     name = property(lambda self: self._only_in_graphs("name"))
     op = property(lambda self: self._only_in_graphs("op"))
     graph = property(lambda self: self._only_in_graphs("graph"))
+
+
+def _unpickled(array: np.ndarray, dtype: DType) -> EagerTensor:
+    return EagerTensor(payloads.from_numpy(array.copy(), dtype), dtype, HOST)

@@ -8,9 +8,10 @@ from typing import Any
 from tfnb._src.base import dtypes, nest
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape, as_shape
-from tfnb._src.core.conversion import eager_constant
+from tfnb._src.core.conversion import convert_to_tensor, eager_constant
 from tfnb._src.core.devices import HOST
-from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.literals import leaf_types
+from tfnb._src.core.tensor import Operand, Tensor
 
 
 class TypeSpec:
@@ -119,6 +120,8 @@ class TensorSpec(TypeSpec):
 
     def is_compatible_with(self, spec_or_tensor: Any) -> bool:
         other = spec_or_tensor
+        if not (hasattr(other, "dtype") and hasattr(other, "shape")):
+            return False
         return self.dtype.is_compatible_with(other.dtype) and self.shape.is_compatible_with(
             other.shape
         )
@@ -142,6 +145,10 @@ class TensorSpec(TypeSpec):
         return f"TensorSpec(shape={self.shape}, dtype={self.dtype!r}, name={self.name!r})"
 
 
+def _holds_tensors(value: Any) -> bool:
+    return any(issubclass(cls, Operand) for cls in leaf_types(value))
+
+
 def type_spec_from_value(value: Any) -> Any:
     """The spec that describes a value.
 
@@ -152,7 +159,11 @@ def type_spec_from_value(value: Any) -> Any:
         return value._type_spec
     if not isinstance(value, Tensor):
         try:
-            value = eager_constant(value, None, HOST)
+            value = (
+                convert_to_tensor(value)
+                if _holds_tensors(value)
+                else eager_constant(value, None, HOST)
+            )
         except ValueError:
             raise TypeError(f"Cannot build a TypeSpec for {value!r}.") from None
     return TensorSpec(value.shape, value.dtype)

@@ -7,15 +7,14 @@ import torch
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DATA, INDEX, DType
-from tfnb._src.base.shapes import TensorShape
+from tfnb._src.base.shapes import TensorShape, unknown_shape
 from tfnb._src.core.gradient_rule import Shape
-from tfnb._src.core.op_def import op, registry
+from tfnb._src.core.op_def import op
 from tfnb._src.core.payloads import moved
 from tfnb._src.core.signature import Host, Int32, Int64, Variant
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.persistent_map import PersistentMap
 from tfnb._src.ops.ranges import Range
-from tfnb._src.ops.stacking import Unpack
 from tfnb._src.ops.tensor_lists import (
     UNKNOWN_RANK,
     Element,
@@ -60,15 +59,15 @@ def _(upstream: Tensor) -> Tensor:
 
 
 @op(outputs="output_handle", element_dtype=DATA, shape_type=INDEX)
-def TensorListFromTensor(
-    tensor: Element, element_shape: Host[ShapeType], *, element_dtype: DType
-) -> Variant:
+def TensorListFromTensor(tensor: Element, element_shape: Host[ShapeType]) -> Variant:
     """A list of the rows of a tensor."""
-    return _list_of(Unpack.kernel_of(element_dtype)(tensor, num=tensor.shape[0]))
+    if isinstance(tensor, np.ndarray):
+        return _list_of([tensor[index, ...] for index in range(len(tensor))])
+    return _list_of(tensor.unbind())
 
 
 @TensorListFromTensor.shape
-def _(tensor: TensorShape, element_shape: Any, **_: Any) -> list[int]:
+def _(tensor: TensorShape, element_shape: Any) -> list[int]:
     tensor.with_rank_at_least(1)
     return []
 
@@ -99,21 +98,23 @@ def TensorListConcatV2(
     row = shape[1:]
     for item in held.values():
         row = row.merge_with(item.shape[1:])
-    lengths = leading_dims or [shape[0]] * input_handle.length
+    known = {item.shape[0] for item in held.values()}
+    usual = known.pop() if len(known) == 1 else shape[0]
+    lengths = leading_dims or [usual] * input_handle.length
     items = [
         moved(held[index], device)
         if index in held
-        else blank_item([length] + row, element_dtype, device)
+        else blank_item(TensorShape([length]) + row, element_dtype, device)
         for index, length in enumerate(lengths)
     ]
     join: Any = np.concatenate if element_dtype is dtypes.string else torch.cat
-    joined = join(items) if items else blank_item([0] + row, element_dtype, device)
+    joined = join(items) if items else blank_item(TensorShape([0]) + row, element_dtype, device)
     return joined, torch.tensor([item.shape[0] for item in items], dtype=torch.int64)
 
 
 @TensorListConcatV2.shape
 def _(input_handle: Any, element_shape: Any, leading_dims: Any, **_: Any) -> tuple[Any, Any]:
-    return [None] + static_shape(element_shape)[1:], [None]
+    return unknown_shape(1) + static_shape(element_shape).with_rank_at_least(1)[1:], [None]
 
 
 @TensorListConcatV2.gradient
@@ -142,10 +143,3 @@ def _(tensor: TensorShape, element_shape: Any, lengths: Any) -> list[int]:
 def _(upstream: Tensor, tensor_shape: Shape, lengths: Any, element_dtype: DType) -> Tensor:
     # Only the sizes after the first are read from an element shape when the lengths are given.
     return TensorListConcatV2(upstream, tensor_shape, lengths, element_dtype=element_dtype)[0]
-
-
-def as_lengths(lengths: Tensor) -> Tensor:
-    """Integers in the dtype that these ops take for lengths."""
-    return (
-        registry["Cast"](lengths, DstT=dtypes.int64) if lengths.dtype == dtypes.int32 else lengths
-    )

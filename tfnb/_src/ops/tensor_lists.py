@@ -26,6 +26,7 @@ from tfnb._src.ops.stacking import Pack, Unpack
 
 Element = Annotated[Any, "element_dtype"]
 ShapeType = Annotated[torch.Tensor, "shape_type"]
+Tshape = Annotated[torch.Tensor, "Tshape"]
 
 UNKNOWN_RANK = -1  # as an element shape; within one, -1 is an unknown size
 ENDLESS = -1  # as a length: any index can be read
@@ -37,7 +38,9 @@ class TensorList(NamedTuple):
     items: PersistentMap
     length: int
 
-    shape = ()
+    @property
+    def shape(self) -> tuple[()]:
+        return ()
 
     def check(self, index: int) -> None:
         if index < 0 or ENDLESS != self.length <= index:
@@ -131,11 +134,11 @@ def _(upstream: Tensor, index: Any, item_shape: Shape, element_dtype: DType) -> 
     return TensorListSetItem(upstream, index, ZerosLike(of_item)), None, of_item
 
 
-@op(outputs="item", element_dtype=ANY)
+@op(outputs="item", element_dtype=ANY, Tshape=INDEX)
 def TensorListGetItem(
     input_handle: Variant,
     index: Host[Int32],
-    element_shape: Host[Int32],
+    element_shape: Host[Tshape],
     *,
     element_dtype: DType,
     device: torch.device,
@@ -183,7 +186,7 @@ def TensorListGather(
 
 @TensorListGather.shape
 def _(input_handle: Any, indices: Any, element_shape: Any, **_: Any) -> TensorShape:
-    return [None if indices is None else len(indices)] + static_shape(element_shape)
+    return TensorShape([None if indices is None else len(indices)]) + static_shape(element_shape)
 
 
 @TensorListGather.gradient

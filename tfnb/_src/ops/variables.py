@@ -11,10 +11,12 @@ from tfnb._src.base.dtypes import DATA, INDEX, NUMERIC, DType
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core.op_def import op
 from tfnb._src.core.payloads import moved
-from tfnb._src.core.signature import Dtype, Effect, OutType, Resource
+from tfnb._src.core.signature import Dtype, Effect, OutType, Resource, Tindices
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.arithmetic import AddV2, Sub
+from tfnb._src.ops.gathering import GatherV2, row_gradient
 from tfnb._src.ops.measuring import Shape
+from tfnb._src.ops.scattering import GatherNd
 
 
 class VariableCell:
@@ -39,10 +41,10 @@ class VariableCell:
         return moved(payload, self.value.device)
 
     def writable(self) -> Any:
-        """The value, safe to change in place for as long as the caller holds the lock."""
-        if self.shared:
-            value = self.value
-            is_torch = isinstance(value, torch.Tensor)
+        """The value in one block, safe to change for as long as the caller holds the lock."""
+        value = self.value
+        is_torch = isinstance(value, torch.Tensor)
+        if self.shared or (is_torch and not value.is_contiguous()):
             self.value = (
                 value.clone(memory_format=torch.contiguous_format) if is_torch else value.copy()
             )
@@ -69,6 +71,41 @@ def _(resource: TensorShape, *, dtype: DType) -> TensorShape:
 @ReadVariableOp.gradient
 def _(raw_upstream: Tensor) -> Tensor:
     return raw_upstream
+
+
+@op(effect=Effect.READS_STATE, dtype=DATA, Tindices=INDEX)
+def ResourceGather(resource: Resource, indices: Tindices, *, dtype: DType) -> Dtype:
+    """Some rows of a variable. They are a copy, so the next update can still work in place."""
+    with resource.lock:
+        return GatherV2.kernel_of(dtype)(resource.value, indices, 0)
+
+
+@ResourceGather.shape
+def _(resource: TensorShape, indices: TensorShape, *, dtype: DType) -> TensorShape:
+    return indices + resource.with_rank_at_least(1)[1:]
+
+
+@ResourceGather.gradient
+def _(upstream: Tensor, resource_shape: Any, indices: Tensor) -> Any:
+    return row_gradient(upstream, indices, resource_shape)
+
+
+@op(effect=Effect.READS_STATE, dtype=DATA, Tindices=INDEX)
+def ResourceGatherNd(resource: Resource, indices: Tindices, *, dtype: DType) -> Dtype:
+    """A copy of the elements or slices of a variable at the given coordinates."""
+    with resource.lock:
+        return GatherNd.kernel_of(dtype)(resource.value, indices)
+
+
+@ResourceGatherNd.shape
+def _(resource: TensorShape, indices: TensorShape, *, dtype: DType) -> TensorShape:
+    return GatherNd.shape_rule(resource, indices)  # type: ignore[misc]
+
+
+@ResourceGatherNd.gradient
+def _(upstream: Tensor, resource_shape: Any, indices: Tensor) -> Any:
+    rule = GatherNd.gradient_rule.function  # type: ignore[union-attr]
+    return rule(upstream, resource_shape, indices, bad_indices_policy="")
 
 
 @op(effect=Effect.READS_STATE, out_type=INDEX)

@@ -17,7 +17,10 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.core.type_spec import TensorSpec, TypeSpec
 from tfnb._src.ops import tensor_list_rows as rows
 from tfnb._src.ops import tensor_lists as lists
-from tfnb._src.ops.creation import ZerosLike
+from tfnb._src.ops.casting import Cast
+from tfnb._src.ops.joining import ConcatV2, SplitV
+from tfnb._src.ops.stacking import Pack, Unpack
+from tfnb._src.values.eager_items import EagerItems, one_integer
 
 
 class TensorArray(CompositeTensor):
@@ -59,24 +62,36 @@ class TensorArray(CompositeTensor):
         self._dynamic_size = bool(dynamic_size)
         self._infer_shape = bool(infer_shape)
         self._element_shape = as_shape(element_shape)
-        self._clears = clear_after_read is None or clear_after_read
-        self._cleared: set[int] = set()
-        known = known_value(size)
-        if known is not None:
-            known = _one_integer(known, "size")
-            if known < 0:
-                raise ValueError(f"A TensorArray cannot have size {known}.")
-        self._fixed_size = None if dynamic_size else known
+        self._fixed_size: int | None = None
+        # An array holds either its items, if it was made eagerly, or a flow.
+        self._items: EagerItems | None = None
         self._flow: Tensor = flow
         if flow is None:
-            self._flow = lists.TensorListReserve(
-                self._shape_input, size, element_dtype=self._dtype, name=name or "TensorArrayV2"
-            )
+            clears = clear_after_read is None or clear_after_read
+            self._reserve(size, clears, name or "TensorArrayV2")
+
+    def _reserve(self, size: Any, clears: bool, name: str) -> None:
+        known = known_value(size)
+        if known is not None:
+            known = one_integer(known, "size")
+            if known < 0:
+                raise ValueError(f"A TensorArray cannot have size {known}.")
+            self._fixed_size = None if self._dynamic_size else known
+        if executing_eagerly():
+            count = one_integer(size, "size")
+            self._items = EagerItems(count, self._dtype, self._dynamic_size, clears)
+        else:
+            shape = self._shape_input
+            self._flow = lists.TensorListReserve(shape, size, element_dtype=self._dtype, name=name)
 
     dtype = property(lambda self: self._dtype)
-    flow = property(lambda self: self._flow)
     dynamic_size = property(lambda self: self._dynamic_size)
     element_shape = property(lambda self: self._element_shape)
+
+    @property
+    def flow(self) -> Tensor:
+        """All the items as one tensor, of dtype variant."""
+        return self._flow if self._items is None else self._items.as_flow()
 
     @property
     def _type_spec(self) -> TensorArraySpec:
@@ -85,58 +100,41 @@ class TensorArray(CompositeTensor):
 
     def size(self, name: str | None = None) -> Tensor:
         """The number of items, written or not."""
-        if self._fixed_size is not None:
-            return convert_to_tensor(self._fixed_size, dtypes.int32, name=name)
-        return lists.TensorListLength(self._flow, name=name)
+        known = self._items.size if self._items else self._fixed_size
+        if known is None:
+            return lists.TensorListLength(self._flow, name=name)
+        return convert_to_tensor(known, dtypes.int32, name=name)
 
     def read(self, index: Any, name: str | None = None) -> Tensor:
         """One item. One that was never written reads as zeros."""
-        is_eager = executing_eagerly()
-        if is_eager:
-            index = self._checked_index(index, can_grow=False)
-            if index in self._cleared:
-                raise errors.invalid_argument(
-                    f"Could not read index {index} twice: the first read cleared it. Make the "
-                    "TensorArray with clear_after_read=False."
-                )
-            self._check_readable([index])
-        item = lists.TensorListGetItem(
-            self._flow,
-            index,
-            self._shape_input,
-            element_dtype=self._dtype,
-            name=name or "TensorArrayV2Read",
+        if items := self._eager_items():
+            return items.read(index, self._element_shape)
+        name = name or "TensorArrayV2Read"
+        return lists.TensorListGetItem(
+            self.flow, index, self._shape_input, element_dtype=self._dtype, name=name
         )
-        if is_eager and self._clears:
-            self._flow = lists.TensorListSetItem(self._flow, index, ZerosLike(item))
-            self._cleared.add(index)
-        return item
 
     def write(self, index: Any, value: Any, name: str | None = None) -> TensorArray:
         """The array with one item replaced."""
-        if executing_eagerly():
-            index = self._checked_index(index, self._dynamic_size)
         value = self._own_dtype(value)
         self._meet(value.shape)
-        flow = lists.TensorListSetItem(
-            self._flow,
-            index,
-            value,
-            resize_if_index_out_of_bounds=self._dynamic_size,
-            name=name or "TensorArrayV2Write",
+        if items := self._eager_items():
+            items.write([index], [value])
+            return self
+        grow, name = self._dynamic_size, name or "TensorArrayV2Write"
+        return self._with_flow(
+            lists.TensorListSetItem(
+                self.flow, index, value, resize_if_index_out_of_bounds=grow, name=name
+            )
         )
-        return self._updated(flow, [index])
 
     def stack(self, name: str | None = None) -> Tensor:
         """All the items, along a new first axis."""
-        shape = self._shape_input
-        if executing_eagerly():
-            self._check_readable(range(self._length))
-            if not self._length and not self._element_shape.is_fully_defined():
-                shape = []
+        if items := self._eager_items():
+            return self._stacked(items.pick(range(items.size), self._element_shape))
         return rows.TensorListStack(
-            self._flow,
-            shape,
+            self.flow,
+            self._shape_input,
             element_dtype=self._dtype,
             num_elements=-1 if self._fixed_size is None else self._fixed_size,
             name=name or "TensorArrayV2Stack",
@@ -146,63 +144,73 @@ class TensorArray(CompositeTensor):
         """The array whose items are the rows of a tensor."""
         value = self._own_dtype(value)
         count = value.shape.with_rank_at_least(1)[0]
-        if executing_eagerly() and not self._dynamic_size and count > self._length:
-            raise ValueError(f"Cannot unstack {count} rows into an array of size {self._length}.")
         self._meet(value.shape[1:])
+        if items := self._eager_items():
+            if count > items.size and not self._dynamic_size:
+                raise ValueError(f"Cannot unstack {count} rows into an array of size {items.size}.")
+            return self._replaced(items, Unpack(value, num=count))
         name = name or "TensorArrayUnstack"
-        return self._updated(rows.TensorListFromTensor(value, self._shape_input, name=name))
+        return self._with_flow(rows.TensorListFromTensor(value, self._shape_input, name=name))
 
     def gather(self, indices: Any, name: str | None = None) -> Tensor:
         """Some of the items, along a new first axis."""
-        if executing_eagerly():
-            indices = [range(self._length)[index] for index in to_indices(indices)]
-            self._check_readable(indices)
+        if items := self._eager_items():
+            indices = [range(items.size)[index] for index in to_indices(indices)]
+            return self._stacked(items.pick(indices, self._element_shape))
         return lists.TensorListGather(
-            self._flow, indices, self._shape_input, element_dtype=self._dtype, name=name
+            self.flow, indices, self._shape_input, element_dtype=self._dtype, name=name
         )
 
     def scatter(self, indices: Any, value: Any, name: str | None = None) -> TensorArray:
         """The array with the rows of a tensor written at some indices."""
-        if executing_eagerly():
-            indices = [self._checked_index(i, self._dynamic_size) for i in to_indices(indices)]
         value = self._own_dtype(value)
         self._meet(value.shape[1:])
-        flow = lists.TensorListScatterIntoExistingList(self._flow, value, indices, name=name)
-        return self._updated(flow, indices)
+        if items := self._eager_items():
+            indices = to_indices(indices)
+            items.write(indices, Unpack(value, num=len(indices)))
+            return self
+        flow = lists.TensorListScatterIntoExistingList(self.flow, value, indices, name=name)
+        return self._with_flow(flow)
 
     def concat(self, name: str | None = None) -> Tensor:
         """All the items, joined along their first axis."""
-        if executing_eagerly():
-            self._check_readable(range(self._length))
+        if (items := self._eager_items()) and items.size:
+            return ConcatV2(items.pick(range(items.size), self._element_shape), 0)
         return rows.TensorListConcatV2(
-            self._flow, self._shape_input, [], element_dtype=self._dtype, name=name
+            self.flow, self._shape_input, [], element_dtype=self._dtype, name=name
         )[0]
 
     def split(self, value: Any, lengths: Any, name: str | None = None) -> TensorArray:
         """The array whose items are the pieces of a tensor, cut along its first axis."""
         value, lengths = self._own_dtype(value), convert_to_tensor(lengths, None, dtypes.int64)
-        if executing_eagerly() and not self._dynamic_size and lengths.shape != [self._length]:
-            raise errors.invalid_argument(
-                f"An array of size {self._length} needs as many `lengths`, not {lengths.shape}."
-            )
         sizes = known_value(lengths)
         if isinstance(sizes, list) and sizes and sizes[0] is not None and len(set(sizes)) == 1:
             self._meet(sizes[:1] + value.shape[1:])
-        flow = rows.TensorListSplit(value, self._shape_input, rows.as_lengths(lengths), name=name)
-        return self._updated(flow)
+        if items := self._eager_items():
+            if lengths.shape != [items.size] and not self._dynamic_size:
+                raise errors.invalid_argument(
+                    f"An array of size {items.size} needs as many `lengths`, not {sizes}."
+                )
+            return self._replaced(items, SplitV(value, sizes, 0, num_split=len(sizes)))
+        if lengths.dtype is dtypes.int32:
+            lengths = Cast(lengths, DstT=dtypes.int64)
+        return self._with_flow(rows.TensorListSplit(value, self._shape_input, lengths, name=name))
 
     def identity(self) -> TensorArray:
         """An array with the same items."""
-        return self._updated(self._flow, [])
+        return self if self._eager_items() else self._with_flow(self.flow)
 
     def close(self, name: str | None = None) -> None:
         """Lets go of the items now. In a graph they go when nothing needs them."""
-        if executing_eagerly():
-            self._updated(lists.TensorListReserve(self._shape_input, 0, element_dtype=self._dtype))
+        if items := self._eager_items():
+            self._replaced(items, [])
 
     @property
     def _shape_input(self) -> Any:
         return lists.element_shape_input(self._element_shape)
+
+    def _eager_items(self) -> EagerItems | None:
+        return self._items if executing_eagerly() else None
 
     def _own_dtype(self, value: Any) -> Tensor:
         value = convert_to_tensor(value, dtype_hint=self._dtype)
@@ -222,53 +230,21 @@ class TensorArray(CompositeTensor):
         if self._infer_shape:
             self._element_shape = self._element_shape.merge_with(shape)
 
-    def _updated(self, flow: Any, written: Any = None) -> TensorArray:
-        """The array that holds `flow`. `written` lists the new items, unless all are new."""
-        if not executing_eagerly():
-            array = copy.copy(self)
-            array._flow = flow
-            return array
-        self._flow = flow
-        self._cleared.difference_update(tuple(self._cleared) if written is None else written)
-        self._fixed_size = None if self._dynamic_size else self._length
+    def _stacked(self, tensors: list[Tensor]) -> Tensor:
+        if tensors:
+            return Pack(tensors)
+        shape = self._element_shape if self._element_shape.is_fully_defined() else shapes.SCALAR
+        return lists.TensorListGather(lists.zero_list(), [], shape, element_dtype=self._dtype)
+
+    def _replaced(self, items: EagerItems, tensors: list[Tensor]) -> TensorArray:
+        items.replace(tensors)
+        self._fixed_size = None if self._dynamic_size else len(tensors)
         return self
 
-    # Eager arrays look at their items, to refuse with the error classes that TensorFlow uses there.
-
-    @property
-    def _payload(self) -> lists.TensorList:
-        if hasattr(self._flow, "out_of_scope"):
-            raise TypeError(self._flow.out_of_scope())
-        return self._flow._value  # type: ignore[attr-defined]
-
-    @property
-    def _length(self) -> int:
-        return self._payload.length
-
-    def _checked_index(self, index: Any, can_grow: bool) -> int:
-        index = _one_integer(index, "index")
-        if index < 0 or (index >= self._length and not can_grow):
-            hint = " To let it grow, make it with dynamic_size=True." if index >= 0 else ""
-            raise errors.OutOfRangeError(
-                None, None, f"Index {index} is outside a TensorArray of size {self._length}.{hint}"
-            )
-        return index
-
-    def _check_readable(self, indices: Sequence[int]) -> None:
-        if not self._element_shape.is_fully_defined():
-            for index in indices:
-                if self._payload.items.get(index) is None:
-                    raise ValueError(
-                        f"Item {index} was never written. It would read as zeros, but its shape "
-                        f"is only {self._element_shape}: give the TensorArray an `element_shape`."
-                    )
-
-
-def _one_integer(value: Any, name: str) -> int:
-    number = to_indices(value)
-    if not isinstance(number, int):
-        raise TypeError(f"The {name} of a TensorArray must be one integer, not {value!r}.")
-    return number
+    def _with_flow(self, flow: Tensor) -> TensorArray:
+        array = self if executing_eagerly() else copy.copy(self)
+        array._flow, array._items = flow, None
+        return array
 
 
 class TensorArraySpec(TypeSpec):
@@ -313,7 +289,7 @@ class TensorArraySpec(TypeSpec):
         (array._flow,) = components
         array._element_shape, array._dtype = self._element_shape, self._dtype
         array._dynamic_size, array._infer_shape = self._dynamic_size, self._infer_shape
-        array._fixed_size, array._clears, array._cleared = self._size[0], False, set()
+        array._fixed_size, array._items = self._size[0], None
         return array
 
     def __repr__(self) -> str:

@@ -19,6 +19,9 @@ from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
 from tfnb._src.ops import variables as ops
+from tfnb._src.ops.indexed_slices import IndexedSlices
+from tfnb._src.ops.variable_updates import ResourceScatterAdd, ResourceScatterSub
+from tfnb._src.values.sparse_access import SparseAccess
 from tfnb._src.values.trackable import Trackable
 
 
@@ -40,7 +43,7 @@ class VariableAggregation(enum.Enum):
     ONLY_FIRST_REPLICA = 3
 
 
-class Variable(Operand, Trackable):
+class Variable(Operand, SparseAccess, Trackable):
     """State that lasts between calls. Tapes watch the trainable ones without being asked.
 
     >>> count = tf.Variable(1)
@@ -76,6 +79,8 @@ class Variable(Operand, Trackable):
             raise ValueError("A tf.Variable needs an `initial_value`.")
         if constraint is not None and not callable(constraint):
             raise ValueError(f"`constraint` must be callable, not {constraint!r}.")
+        if name is not None and not isinstance(name, str):
+            raise ValueError(f"The name of a variable must be a string, not {name!r}.")
         graph = local.state.graph
         if graph is not None and not experimental_enable_variable_lifting:
             raise ValueError("`experimental_enable_variable_lifting=False` is not supported.")
@@ -85,7 +90,8 @@ class Variable(Operand, Trackable):
         on_read = self._synchronization is VariableSynchronization.ON_READ
         self._trainable = not on_read if trainable is None else bool(trainable)
         self._constraint = constraint
-        self._name = f"{local.state.name_scope}{name or 'Variable'}:0"
+        name = name or "Variable"
+        self._name = f"{name[:-1] if name.endswith('/') else local.state.name_scope + name}:0"
         if graph is not None:
             graph.variable_created(self)
 
@@ -124,6 +130,10 @@ class Variable(Operand, Trackable):
 
     def get_shape(self) -> TensorShape:
         return self._shape
+
+    def set_shape(self, shape: Any) -> None:
+        """States what is known of the shape; it must fit what is known already."""
+        self._shape = self._handle._held_shape = self._shape.merge_with(shape)
 
     def _accessed_handle(self) -> Tensor:
         """The handle, for an op. Tapes and traces learn here which variables they depend on."""
@@ -171,7 +181,9 @@ class Variable(Operand, Trackable):
         name: str | None = None,
         read_value: bool = True,
     ) -> Any:
-        """Adds a tensor of the same shape."""
+        """Adds a tensor of the same shape. An IndexedSlices touches only its own rows."""
+        if self._is_own_rows(delta):
+            return self._update_rows(ResourceScatterAdd, delta, name, read_value)
         delta = convert_to_tensor(delta, self._dtype)
         return self._update(ops.AssignAddVariableOp, [delta], name, read_value)
 
@@ -182,9 +194,15 @@ class Variable(Operand, Trackable):
         name: str | None = None,
         read_value: bool = True,
     ) -> Any:
-        """Subtracts a tensor of the same shape."""
+        """Subtracts a tensor of the same shape. An IndexedSlices touches only its own rows."""
+        if self._is_own_rows(delta):
+            return self._update_rows(ResourceScatterSub, delta, name, read_value)
         delta = convert_to_tensor(delta, self._dtype)
         return self._update(ops.AssignSubVariableOp, [delta], name, read_value)
+
+    def _is_own_rows(self, delta: Any) -> bool:
+        is_sparse = isinstance(delta, IndexedSlices)
+        return is_sparse and self._shape.is_fully_defined() and delta.shape == self._shape
 
     def _update(
         self, op: OpDef, inputs: list[Any], name: str | None, read_value: bool = True, **attrs: Any
@@ -224,13 +242,17 @@ class Variable(Operand, Trackable):
 
     __iadd__ = __isub__ = __imul__ = __itruediv__ = __ipow__ = _refuse_augmented_assignment
 
+    def __copy__(self) -> Variable:
+        return self._with_handle(self._handle, self._name)
+
     def __getstate__(self) -> dict[str, Any]:
         with context.building(None):
             return {**vars(self), "_handle": self.read_value().numpy()}  # type: ignore[attr-defined]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._hold(_initial_tensor(state["_handle"], self._dtype))
+        with context.building(None):
+            self._hold(convert_to_tensor(state["_handle"], self._dtype))
 
     def __repr__(self) -> str:
         head = f"<tf.Variable '{self._name}' shape={self._shape} dtype={self._dtype.name}"
