@@ -47,8 +47,7 @@ def test_aliasing_again_does_nothing():
 
 def test_libraries_that_look_for_tensorflow_find_a_spec():
     tfnb.alias_tensorflow()
-    assert importlib.util.find_spec("tensorflow") is not None
-    importlib.import_module("tensorflow")
+    assert sys.modules["tensorflow"] is tfnb
     assert importlib.util.find_spec("tensorflow") is not None
 
 

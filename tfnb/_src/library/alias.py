@@ -68,3 +68,4 @@ def alias_tensorflow() -> None:
         )
     if _IMPORTER not in sys.meta_path:
         sys.meta_path.insert(0, _IMPORTER)
+    importlib.import_module(ALIAS)
