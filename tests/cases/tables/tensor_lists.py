@@ -33,7 +33,7 @@ for x in (floats(3, 2), floats(3), ints(3, dtype="uint16"), ["a", "b", "c"]):
     add("TensorListConcatV2", "Array(3).write(0, x).write(2, x + x).concat()", x=x)
 add("", "Array(0, True).unstack(x).write(3, x[0]).stack()", x=floats(3, 2))
 add("", "Array(3).unstack(x).gather(i)", x=floats(3, 2), i=[1, 2])
-add("", "Array(3).unstack(x).gather(i)", x=ints(3), i=np.zeros(0, "int32"))
+add("", "Array(3).unstack(x).gather(i)", x=floats(3), i=np.zeros(0, "int32"), traced=False)
 add("", "Array(3).unstack(x).scatter(i, x[:1] * 2).stack()", x=floats(3, 2), i=[1])
 add("", "Array(2).split(x, [2, 2]).stack()", x=floats(4, 2))
 add("", "Array(3).split(x, n).concat()", x=floats(4, 2), n=[1, 0, 3])

@@ -79,7 +79,7 @@ def _forwarded(method: str) -> Any:
     return forward
 
 
-class ListWrapper(Trackable, MutableSequence[Any], list[Any]):  # type: ignore[metaclass]
+class ListWrapper(Trackable, MutableSequence[Any], list[Any]):  # type: ignore[misc, metaclass, unused-ignore]
     """A list that an attribute holds. It derives from `list` only to pass for one."""
 
     def __init__(self, values: Iterable[Any] = ()) -> None:
