@@ -11,8 +11,6 @@ table.add("", "tf.eye(tf.shape(x)[0], 3)", x=ints(2))
 
 for arguments in (
     "",
-    "k=1",
-    "k=-2, padding_value=9",
     "num_rows=4",
     "k=1, num_cols=4",
     "num_rows=2",
@@ -23,6 +21,9 @@ for arguments in (
     "k=(1, 0)",
 ):
     table.add("MatrixDiagV3", f"tf.linalg.diag(x, {arguments})", x=floats(2, 3))
+# For unknown sizes TensorFlow infers shapes here that are false.
+for arguments in ("k=1", "k=-2, padding_value=9"):
+    table.add("MatrixDiagV3", f"tf.linalg.diag(x, {arguments})", x=floats(2, 3), any_size=False)
 for align in ("LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT", "UP"):
     band = f"k=(-1, 1), align={align!r}"
     table.add("MatrixDiagV3", f"tf.linalg.diag(x, {band})", x=ints(3, 2, low=1))

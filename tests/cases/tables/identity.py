@@ -22,6 +22,8 @@ table.add(
 table.add("IdentityN", "tf.identity_n([x, y, z])", x=floats(2), y=["a"], z=floats(dtype="float64"))
 table.add("IdentityN", "tf.identity_n([x, y])[1]", x=floats(2), y=floats(1))
 
-for shape in ("[2, 3]", "[None, 3]", "None", "[3, None]", "[6]"):
+for shape in ("[2, 3]", "[None, 3]", "[3, None]", "[6]"):
     table.add("EnsureShape", f"tf.ensure_shape(x, {shape})", x=floats(2, 3))
 table.add("EnsureShape", "tf.ensure_shape(x, [])", x="a")
+# TensorFlow cannot trace this one.
+table.add("EnsureShape", "tf.ensure_shape(x, None)", x=floats(2), traced=False)

@@ -29,6 +29,9 @@ table.add("ConcatV2", "tf.concat([x, y], 0)", x=ints(2, 2), y=ints(0))
 table.add("ConcatV2", "tf.concat([x, y], 0)", x=ints(2), y=floats(2))
 table.add("", "tf.concat([x], 0), tf.concat(x, 0)", x=floats(2))
 table.add("", "tf.concat([], 0)")
+for axis in (0, -1):
+    source = f"tf.gather(tf.concat([x, y], {axis}), i)"
+    table.add("ConcatV2", source, x=floats(2, 2), y=floats(2, 2, seed=1), i=[1, 2 + axis, 1])
 
 for arguments in ("2", "3, -1", "1", "2, 1", "2, 2", "0"):
     table.add("Split", f"tf.split(x, {arguments})", x=floats(2, 3))

@@ -14,7 +14,7 @@ for x in (
 ):
     table.add("Where", "tf.where(x)", x=x)
 table.add("", "tf.where(c, x, y)", c=[[True], [False]], x=floats(2), y=floats(2, 1))
-table.add("", "tf.where(x > 0, 1, x), tf.where(x > 0, 'a', 'b')", x=floats(3))
+table.add("", "tf.where(x > 0, 1.0, x), tf.where(x > 0, 'a', 'b')", x=floats(3))
 table.add("", "tf.where([True], x)", x=[1])
 
 for mask in ([True, False], [[True, False, True]] * 2, [False, False], [True] * 3, True, [0, 2]):

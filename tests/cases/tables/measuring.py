@@ -7,7 +7,8 @@ table = Table()
 for x in (floats(2, 3), floats(), ints(0, 2), [["a"]]):
     table.add("Shape Size Rank", "tf.shape(x), tf.size(x), tf.rank(x)", x=x)
 table.add("Shape Size", "tf.shape(x, tf.int64), tf.size(x, tf.int64)", x=ints(2, 3))
-table.add("Shape", "tf.shape(x, tf.float32)", x=ints(2))
+# In a trace TensorFlow writes a constant of any dtype, and never reaches the op that refuses it.
+table.add("Shape", "tf.shape(x, tf.float32)", x=ints(2), traced=False)
 
 # What is known of a shape outlives being taken apart and put together again.
 HALF_KNOWN = "x = tf.ensure_shape(x, [None, 3])\nsizes = tf.shape(x)\n"
@@ -17,7 +18,7 @@ for shape in (
     "tf.stack([sizes[1], sizes[0]])",
     "tf.concat([sizes[1:], [2], sizes[:1]], 0)",
     "tf.unstack(sizes)",
-    "sizes[::-1]",
+    "tf.reverse(sizes, [0])",
     "tf.gather(sizes, [1, 1])",
     "tf.pad(sizes, [[1, 0]])",
     "tf.cast(sizes, tf.int64)",
@@ -38,7 +39,6 @@ for value in (
     "tf.constant('a')",
     "tf.identity(tf.constant(np.arange(200)))",
     "tf.shape(x)",
-    "tf.stack([tf.shape(x)[0], 2]), partial=True",
     "tf.range(3)",
     "tf.cast(tf.constant([1, 2]), tf.float32)",
     "tf.fill([2], 0.5)",
@@ -51,3 +51,10 @@ for value in (
         seen
     """
     table.add("", source, traced=False)
+source = """
+    seen = []
+    look = tf.function(lambda x: seen.extend(tf.get_static_value(tf.stack([x, 2]), partial=True)))
+    look.get_concrete_function(tf.TensorSpec([], tf.int32))
+    seen[0], int(seen[1])
+"""
+table.add("", source, traced=False)

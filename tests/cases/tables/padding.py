@@ -65,3 +65,5 @@ for arguments in (
 table.add("Roll", "tf.roll(x, shift, 0)", x=floats(3), shift=2)
 for x in (ints(0), ints(), ["a", "b"]):
     table.add("Roll", "tf.roll(x, 1, 0)", x=x)
+table.add("Pad", "tf.pad(x, [[0, 2**30]] * 2)", x=floats(1, 1), traced=False)
+table.add("Tile", "tf.tile(x, [2**25, 2**25])", x=floats(1, 1), traced=False)

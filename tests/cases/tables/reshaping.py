@@ -4,8 +4,10 @@ from tests.cases.table import Table, floats, ints
 
 table = Table()
 
-for shape in ("[3, 2]", "[-1]", "(1, -1, 2)", "[4]", "[-1, 4]", "[-1, -1]", "[-2, 3]", "[[6]]"):
+for shape in ("[3, 2]", "[-1]", "(1, -1, 2)", "[4]", "[-1, 4]", "[-2, 3]", "[[6]]"):
     table.add("Reshape", f"tf.reshape(x, {shape})", x=floats(2, 3))
+# TensorFlow's optimizer takes this node for a no-op, so only its eager form refuses it.
+table.add("Reshape", "tf.reshape(x, [-1, -1])", x=floats(2, 3), traced=False)
 table.add("Reshape", "tf.reshape(x, -1)", x=ints(2, 3))
 table.add("Reshape", "tf.reshape(x, [])", x=floats(1, 1, dtype="complex64"))
 table.add("Reshape", "tf.reshape(x, shape)", x=floats(2, 3), shape=np.array([3, -1], "int64"))

@@ -22,6 +22,7 @@ for key in (
     ":, 2:1",
     ":, -9:9",
     ":2**40",
+    ":, ::2**40",
     "np.int64(1), np.array(0)",
     "2",
     "-3",
@@ -54,7 +55,7 @@ table.add("StridedSlice StridedSliceGrad", "x[i]", x=floats(3, 2), i=np.int64(1)
 table.add("StridedSlice", "x[i:, 0]", x=floats(3, 2), i=np.int64(1))
 table.add("StridedSlice", "x[i:j:k, :1]", x=floats(4, 2), i=3, j=0, k=-2)
 table.add("StridedSlice", "tf.Variable(x)[1:, 0]", x=ints(3, 2), traced=False)
-table.add("", "list(x)", x=floats(2, 2), any_size=False)
+table.add("", "list(x)", x=floats(2, 2), traced=False)
 table.add("", "x[x > 0]", x=floats(2, 3))
 table.add("", "x[np.array([True, False])]", x=floats(2, 3))
 

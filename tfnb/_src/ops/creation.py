@@ -1,5 +1,6 @@
 """Ops that make a tensor from nothing, or from only a shape."""
 
+import math
 from typing import Annotated, Any
 
 import numpy as np
@@ -19,6 +20,15 @@ from tfnb._src.ops.shape_rules import unchanged
 from tfnb._src.ops.summing import Sum, all_axes
 
 IndexType = Annotated[torch.Tensor, "index_type"]
+
+_MAX_ELEMENTS = 2**63 - 1
+
+
+def countable(sizes: list[int]) -> list[int]:
+    """The sizes of a tensor to be made. They are refused if torch's arithmetic would overflow."""
+    if math.prod(sizes) > _MAX_ELEMENTS:
+        raise ValueError(f"The shape {sizes} has more elements than can be counted")
+    return sizes
 
 
 @op(dtype=ANY)
@@ -56,12 +66,14 @@ def _(*, dtype: DType, shape: TensorShape) -> TensorShape:
 @op(T=DATA, index_type=INDEX, moves_data=True)
 def Fill(dims: Host[IndexType], value: T) -> T:
     """A tensor of a given shape with one value everywhere."""
-    return value.new_empty(dims).fill_(value)
+    return value.new_empty(countable(dims) if type(dims) is list else dims).fill_(value)
 
 
 @Fill.shape
 def _(dims: Any, value: TensorShape) -> TensorShape:
     value.assert_has_rank(0)
+    if np.ndim(dims) > 1:
+        raise ValueError(f"The shape to fill must be a vector, not {dims}")
     return TensorShape(dims)
 
 

@@ -17,6 +17,7 @@ from tfnb._src.core.inference import is_fully_known
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, Int32, T
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.shape_rules import unchanged
 
 Tindex = Annotated[torch.Tensor, "Tindex"]
 
@@ -30,12 +31,15 @@ def _band(k: Any) -> tuple[int, int]:
     return ends[0], ends[-1]
 
 
-def _paired(matrix: torch.Tensor, stored: torch.Tensor, k: Any, align: str) -> Iterator[Any]:
-    """For each diagonal of a band, a view of it in the matrix and one in the stored rows."""
+def _sides(align: str) -> list[str]:
     if align not in _ALIGNMENTS:
         raise ValueError(f"align must be one of {', '.join(_ALIGNMENTS)}, not {align!r}")
-    low, high = _band(k)
-    above, below = align.split("_")
+    return align.split("_")
+
+
+def _paired(matrix: torch.Tensor, stored: torch.Tensor, k: Any, align: str) -> Iterator[Any]:
+    """For each diagonal of a band, a view of it in the matrix and one in the stored rows."""
+    (low, high), (above, below) = _band(k), _sides(align)
     rows = [stored] if low == high else stored.unbind(-2)
     for offset, row in zip(range(high, low - 1, -1), rows, strict=True):
         diagonal = matrix.diagonal(offset, -2, -1)
@@ -84,7 +88,10 @@ def _matrix_sizes(stored: list[Any], k: Any, rows: Any, columns: Any) -> list[An
 
 
 @MatrixDiagV3.shape
-def _(diagonal: TensorShape, k: Any, rows: Any, columns: Any, value: TensorShape, **_: Any) -> Any:
+def _(
+    diagonal: TensorShape, k: Any, rows: Any, columns: Any, value: TensorShape, *, align: str
+) -> Any:
+    _sides(align)
     value.assert_has_rank(0)
     if diagonal.rank is None or not is_fully_known(k):
         return UNKNOWN
@@ -116,7 +123,8 @@ def _stored_sizes(sizes: list[Any], k: Any) -> list[Any]:
 
 
 @MatrixDiagPartV3.shape
-def _(input: TensorShape, k: Any, padding_value: TensorShape, **_: Any) -> Any:
+def _(input: TensorShape, k: Any, padding_value: TensorShape, *, align: str) -> Any:
+    _sides(align)
     padding_value.assert_has_rank(0)
     if input.with_rank_at_least(2).rank is None or not is_fully_known(k):
         return UNKNOWN
@@ -131,6 +139,8 @@ def _(upstream: Tensor, input_shape: Shape, k: Any, *, align: str) -> Tensor:
 @op(outputs="band", T=DATA, Tindex=INDEX, moves_data=True)
 def MatrixBandPart(input: T, num_lower: Host[Tindex], num_upper: Host[Tindex]) -> T:
     """Keeps that many diagonals below and above the main one, or all for a negative count."""
+    if input.ndim < 2:
+        raise ValueError(f"A tensor of shape {list(input.shape)} holds no matrix")
     rows, columns = input.shape[-2:]
     if num_lower > rows or num_upper > columns:
         raise ValueError(f"A band of {num_lower, num_upper} is wider than {rows} by {columns}")
@@ -138,7 +148,7 @@ def MatrixBandPart(input: T, num_lower: Host[Tindex], num_upper: Host[Tindex]) -
     return band if num_upper < 0 else band.tril(num_upper)
 
 
-MatrixBandPart.shape(lambda input, num_lower, num_upper: input.with_rank_at_least(2))
+MatrixBandPart.shape(unchanged)
 
 
 @MatrixBandPart.gradient

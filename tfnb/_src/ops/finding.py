@@ -33,7 +33,9 @@ Where.shape(lambda input: [None, input.rank])
 def Unique(x: T, *, out_idx: DType = dtypes.int32) -> tuple[T, OutIdx]:
     """The distinct elements of a vector as they first appear, and which of them each one is."""
     if x.ndim != 1:
-        raise ValueError("Unique takes a vector")
+        raise ValueError(
+            f"Distinct elements are found in a vector, not in the shape {list(x.shape)}"
+        )
     distinct, places = _distinct_strings(x) if isinstance(x, np.ndarray) else _distinct_numbers(x)
     return distinct, places.to(out_idx._torch)
 
@@ -69,4 +71,4 @@ def UniqueWithCounts(x: T, *, out_idx: DType = dtypes.int32) -> tuple[T, OutIdx,
 
 @UniqueWithCounts.shape
 def _(x: TensorShape, **_: Any) -> tuple[Any, ...]:
-    return [None], x.with_rank(1), [None]
+    return [None], x, [None]

@@ -46,16 +46,18 @@ def GatherV2(
     The first `batch_dims` axes of the two tensors correspond: each item has its own indices.
     """
     sizes = params.shape
-    axis = positive_axis(axis, len(sizes))
+    along = positive_axis(axis, len(sizes))
     if batch_dims:
-        batch_dims = _batch_rank(sizes, indices.shape, axis, batch_dims)
+        batch_dims = _batch_rank(indices.ndim, along, batch_dims)
+        if sizes[:batch_dims] != indices.shape[:batch_dims]:
+            raise ValueError(f"{list(sizes)} and {list(indices.shape)} differ in their batch axes")
     if not params.is_cpu:
         # A GPU cannot report a bad index, so there it picks zeros, as in TensorFlow.
-        return _gather_or_zeros(params, indices, axis, batch_dims)
+        return _gather_or_zeros(params, indices, along, batch_dims)
     try:
-        return _gather(params, indices, axis, batch_dims)
+        return _gather(params, indices, along, batch_dims)
     except (IndexError, RuntimeError):
-        check_indices(indices, sizes[axis])
+        check_indices(indices, sizes[along])
         raise
 
 
@@ -109,19 +111,14 @@ def _(params: TensorShape, indices: TensorShape, axis: Any, *, batch_dims: int) 
         return UNKNOWN
     if axis is None:
         return unknown_shape(params.rank - 1 + len(indices[batch_dims:]))
-    batch_dims = _batch_rank(params, indices, axis, batch_dims)
-    batch = params[:batch_dims].merge_with(indices[:batch_dims])
-    return batch + params[batch_dims:axis] + indices[batch_dims:] + params[axis + 1 :]
+    batch_dims = _batch_rank(indices.rank, axis, batch_dims)
+    return params[:axis] + indices[batch_dims:] + params[axis + 1 :]
 
 
-def _batch_rank(params: Any, indices: Any, axis: int, batch_dims: int) -> int:
-    rank = batch_dims + len(indices) if batch_dims < 0 else batch_dims
-    if not 0 <= rank <= min(axis, len(indices)):
+def _batch_rank(indices_rank: int, axis: int, batch_dims: int) -> int:
+    rank = batch_dims + indices_rank if batch_dims < 0 else batch_dims
+    if not 0 <= rank <= min(axis, indices_rank):
         raise ValueError(f"batch_dims ({batch_dims}) cannot exceed the axis or the rank of indices")
-    if not TensorShape(params[:rank]).is_compatible_with(indices[:rank]):
-        raise ValueError(
-            f"The shapes {list(params)} and {list(indices)} differ in their batch axes"
-        )
     return rank
 
 
@@ -166,4 +163,4 @@ def sent_back(
     numbered = shape if numbered is None else numbered
     count = math.prod(numbered) if isinstance(numbered, list) else Size(BroadcastTo(0, numbered))
     origins = move(Reshape(Range(0, count, 1, Tidx=dtypes.int32), numbered))
-    return Reshape(densified(IndexedSlices(upstream, origins, [count])), shape)
+    return Reshape(densified(IndexedSlices(upstream, origins, convert_to_tensor([count]))), shape)

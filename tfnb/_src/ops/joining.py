@@ -11,10 +11,13 @@ from tfnb._src.base.shapes import TensorShape, positive_axis, unknown_shape
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.gradient_rule import Shape
 from tfnb._src.core.inference import known_value
-from tfnb._src.core.op_def import op
+from tfnb._src.core.op_def import op, registry
 from tfnb._src.core.signature import Host, Int32, T, Tidx
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.casting import as_type
+from tfnb._src.ops.finding import Where
+from tfnb._src.ops.indexed_slices import IndexedSlices, densified
+from tfnb._src.ops.slicing import in_dtype_of
 
 Tlen = Annotated[torch.Tensor, "Tlen"]
 
@@ -46,7 +49,9 @@ def ConcatV2(values: list[T], axis: Host[Tidx]) -> T:
 
 @ConcatV2.shape
 def _(values: list[TensorShape], axis: Any) -> TensorShape:
-    axis, ranks = _single(axis), {shape.rank for shape in values} - {None}
+    if isinstance(axis, list):
+        raise ValueError(f"The axis must be a scalar, not {axis}")
+    ranks = {shape.rank for shape in values} - {None}
     if len(ranks) > 1 or 0 in ranks:
         shapes = ", ".join(map(str, values))
         raise ValueError(f"Tensors to concatenate need one rank of 1 or more, not shapes {shapes}")
@@ -60,14 +65,34 @@ def _(values: list[TensorShape], axis: Any) -> TensorShape:
 
 
 @ConcatV2.gradient
-def _(upstream: Tensor, values_shape: list[Shape], axis: Any) -> list[Tensor]:
-    known_axis = _single(known_value(axis))
+def _(raw_upstream: Any, values_shape: list[Shape], axis: Any) -> list[Any]:
+    known_axis, rank = _single(known_value(axis)), raw_upstream.shape.rank
     if known_axis is None:
         axis = as_type(axis, dtypes.int32)
         sizes = [convert_to_tensor(shape)[axis] for shape in values_shape]
     else:
         axis, sizes = known_axis, [shape[known_axis] for shape in values_shape]
-    return SplitV(upstream, sizes, axis, num_split=len(sizes))
+    if type(raw_upstream) is not IndexedSlices or known_axis is None or rank is None:
+        return SplitV(densified(raw_upstream), sizes, axis, num_split=len(sizes))
+
+    if axis % rank == 0:
+        parts = _split_rows(raw_upstream, sizes)
+    else:
+        columns = SplitV(raw_upstream.values, sizes, axis, num_split=len(sizes))
+        parts = [(values, raw_upstream.indices) for values in columns]
+    pairs = zip(parts, values_shape, strict=True)
+    return [IndexedSlices(*part, convert_to_tensor(shape)) for part, shape in pairs]
+
+
+def _split_rows(rows: IndexedSlices, sizes: list[Any]) -> list[tuple[Tensor, Tensor]]:
+    """For each of some tables that were joined, its own rows, numbered from its own start."""
+    gather = registry["GatherV2"]  # its gradient joins shapes, so its module imports this one
+    parts, indices = [], rows.indices
+    for size in (in_dtype_of(indices, size) for size in sizes):
+        own = Where((indices >= 0) & (indices < size))[:, 0]
+        parts.append((gather(rows.values, own, 0), gather(indices, own, 0)))
+        indices = indices - size
+    return parts
 
 
 @op(T=DATA, Tlen=INDEX | {dtypes.int8}, moves_data=True)

@@ -16,8 +16,8 @@ TI = Annotated[torch.Tensor, "TI"]
 @op(T=DATA, TI=INDEX | {dtypes.int8, dtypes.uint8}, moves_data=True)
 def OneHot(indices: TI, depth: Host[Int32], on_value: T, off_value: T, *, axis: int = -1) -> T:
     """A new axis of size `depth`, with `on_value` at each index. A bad index has it nowhere."""
-    if on_value.ndim or off_value.ndim or axis < -1 or depth < 0:
-        raise ValueError("Cannot encode")
+    if on_value.ndim or off_value.ndim or not -1 <= axis <= indices.ndim or depth < 0:
+        raise ValueError("The two values must be scalars, and the axis one that the result has")
     places = indices.long().unsqueeze(axis)
     sizes = list(places.shape)
     sizes[axis] = depth
@@ -34,8 +34,8 @@ def _(
 ) -> Any:
     if isinstance(depth, list) or (depth or 0) < 0:
         raise ValueError(f"The depth must be a scalar that is not negative, not {depth}")
-    if axis < -1 or (indices.rank is not None and axis > indices.rank):
-        raise ValueError(f"The axis must be -1, or from 0 to the rank of the indices, not {axis}")
+    if axis < -1:
+        raise ValueError(f"The axis cannot be below -1, but is {axis}")
     if indices.rank is None:
         return UNKNOWN
     sizes = indices.as_list()

@@ -13,6 +13,7 @@ from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.creation import countable
 from tfnb._src.ops.gathering import sent_back
 from tfnb._src.ops.slicing import Index, in_dtype_of
 from tfnb._src.ops.stacking import Pack
@@ -30,15 +31,17 @@ Slice.kernel_for([dtypes.string])(Slice.kernel)
 
 
 def _block(sizes: Any, begin: list[int], size: list[int]) -> tuple[Any, ...]:
-    lengths = map(_length, sizes, begin, size)
-    return (*[slice(i, i + n) for i, n, _, _ in zip(begin, lengths, sizes, size, strict=True)], ...)
+    key: list[Any] = []
+    for total, start, length in zip(sizes, begin, size, strict=True):
+        stop = total if length == -1 else start + length
+        if not 0 <= start <= stop <= total:
+            raise ValueError(f"The shape {list(sizes)} has no block of sizes {size} at {begin}")
+        key.append(slice(start, stop))
+    # With an ellipsis, NumPy gives an array even for a single element.
+    return (*key, ...)
 
 
-def _length(total: int | None, start: int | None, length: int | None) -> Any:
-    """The size of a block along one axis, so far as it is known."""
-    least_end = (start or 0) + max(length or 0, 0)
-    if (start or 0) < 0 or (length or 0) < -1 or (total is not None and least_end > total):
-        raise ValueError(f"Cannot take {length} items from position {start} of {total}")
+def _length(total: int | None, start: int | None, length: int | None) -> int | None:
     if length != -1:
         return length
     return None if total is None or start is None else total - start
@@ -70,7 +73,7 @@ def _(upstream: Tensor, input_shape: Shape, output_shape: Shape, begin: Any) -> 
 @op(T=DATA, Tpaddings=INDEX, moves_data=True)
 def Pad(input: T, paddings: Host[Tpaddings]) -> T:
     """Adds zeros before and after each axis. `paddings` has a pair of counts for each."""
-    _check_paddings(paddings, input.ndim)
+    countable(_padded_sizes(input.shape, paddings))
     return torch.constant_pad_nd(input, [count for pair in paddings[::-1] for count in pair])
 
 
@@ -79,7 +82,7 @@ def PadV2(input: T, paddings: Host[Tpaddings], constant_values: T) -> T:
     """Adds copies of one value before and after each axis."""
     if constant_values.ndim:
         raise ValueError("The value to pad with must be a scalar")
-    padded = input.new_empty(_padded_sizes(input.shape, paddings)).fill_(constant_values)
+    padded = input.new_empty(countable(_padded_sizes(input.shape, paddings))).fill_(constant_values)
     padded[_block(padded.shape, [before for before, _ in paddings], list(input.shape))] = input
     return padded
 
@@ -101,16 +104,11 @@ def _padded_sizes(sizes: Any, paddings: Any) -> list[Any]:
 
 
 @Pad.shape
-def _padded_shape(input: TensorShape, paddings: Any, **_: Any) -> Any:
+@PadV2.shape
+def _padded_shape(input: TensorShape, paddings: Any, *value: Any, **mode: Any) -> Any:
     if paddings is None:
         return unknown_shape(input.rank)
     return _padded_sizes(input or unknown_shape(len(np.atleast_1d(paddings))), paddings)
-
-
-@PadV2.shape
-def _(input: TensorShape, paddings: Any, constant_values: TensorShape) -> Any:
-    constant_values.assert_has_rank(0)
-    return _padded_shape(input, paddings)
 
 
 @Pad.gradient

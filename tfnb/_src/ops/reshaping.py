@@ -38,12 +38,11 @@ def _(tensor: np.ndarray, shape: Any) -> np.ndarray:
 
 
 @Reshape.shape
-def _(tensor: TensorShape, shape: Any) -> Any:
-    if shape is None:
+def _(tensor: TensorShape, sizes: Any) -> Any:
+    if sizes is None:
         return UNKNOWN
-    sizes = shape if isinstance(shape, list) else [shape]
-    if sizes.count(-1) > 1 or any(isinstance(s, list) or (s or 0) < -1 for s in sizes):
-        raise ValueError(f"The shape {sizes} must be sizes, of which one at most is -1")
+    if np.ndim(sizes) != 1 or sizes.count(-1) > 1 or any((size or 0) < -1 for size in sizes):
+        raise ValueError(f"The shape {sizes} must be a vector of sizes, of which one at most is -1")
     count = tensor.num_elements()
     free = sizes.count(-1) + sizes.count(None)
     fixed = math.prod(size for size in sizes if size not in (-1, None))

@@ -39,16 +39,22 @@ def _locate(indices: torch.Tensor, sizes: Any, policy: str) -> tuple[torch.Tenso
     if depth > len(sizes):
         raise ValueError(f"{depth} coordinates are too many for the shape {list(sizes)}")
     points = indices.reshape(math.prod(indices.shape[:-1]), depth).long()
-    limits, strides = points.new_tensor(
-        [sizes[:depth], [math.prod(sizes[axis + 1 : depth]) for axis in range(depth)]]
-    )
-    numbers, exists = (points * strides).sum(1), ((points >= 0) & (points < limits)).all(1)
-    if policy == "IGNORE" or not (policy == "ERROR" or points.is_cpu):
-        return numbers, exists
-    if not exists.all():
-        bad = points[~exists][0].tolist()
-        raise ValueError(f"The coordinates {bad} do not index into the shape {list(sizes)}")
-    return numbers, None
+    is_strict = policy == "ERROR" or (policy != "IGNORE" and points.is_cpu)
+    numbers = points.new_zeros(len(points))
+    exists = None if is_strict else torch.ones_like(numbers, dtype=torch.bool)
+    for column, size in zip(points.unbind(1), sizes, strict=False):
+        numbers = column.add(numbers, alpha=size)
+        if exists is not None:
+            exists &= (column >= 0) & (column < size)
+        elif len(column) and not _all_below(column, size):
+            bad = points[(column < 0) | (column >= size)][0].tolist()
+            raise ValueError(f"The coordinates {bad} do not index into the shape {list(sizes)}")
+    return numbers, exists
+
+
+def _all_below(coordinates: torch.Tensor, size: int) -> bool:
+    low, high = coordinates.aminmax()
+    return int(low) >= 0 and int(high) < size
 
 
 def _as_slices(tensor: Any, depth: int) -> Any:
@@ -81,7 +87,7 @@ def _(params: np.ndarray, indices: torch.Tensor, *, bad_indices_policy: str = ""
 
 
 @GatherNd.shape
-def _picked_shape(params: TensorShape, indices: TensorShape, **_: Any) -> TensorShape:
+def _(params: TensorShape, indices: TensorShape, **_: Any) -> TensorShape:
     depth = indices.with_rank_at_least(1)[-1]
     if params.rank is None or depth is None:
         return UNKNOWN
@@ -193,7 +199,9 @@ def _(upstream: Tensor, indices: Tensor, *, bad_indices_policy: str) -> Any:
 def _updated_shape(
     tensor: TensorShape, indices: TensorShape, updates: TensorShape, **_: Any
 ) -> TensorShape:
-    named = _picked_shape(tensor, indices)
+    updates.with_rank_at_least(1)
+    depth = indices.with_rank_at_least(1)[-1]
+    named = UNKNOWN if depth is None else indices[:-1] + tensor[depth:]
     if updates.num_elements() != 0 and not named.is_compatible_with(updates):
         raise ValueError(f"The updates have the shape {updates}, but the indices name {named}")
     return tensor

@@ -14,7 +14,7 @@ from tfnb._src.core.signature import Host, T, Tindices
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.comparison import Equal
-from tfnb._src.ops.creation import ZerosLike
+from tfnb._src.ops.creation import ZerosLike, countable
 from tfnb._src.ops.gathering import GatherV2, check_indices
 from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.selecting import Maximum, SelectV2
@@ -33,7 +33,7 @@ def _reduce(
     # Rows to drop go to a spare place before the first segment. A GPU cannot report an id that
     # is too big, so it has one after the last as well.
     places = ids.reshape(-1).long().clamp(-1, count) + 1
-    table = data.new_full((count + (1 if data.is_cpu else 2), *row), start)
+    table = data.new_full(countable([count + (1 if data.is_cpu else 2), *row]), start)
     try:
         combine(table, places, data.reshape(len(places), *row))
     except (IndexError, RuntimeError):

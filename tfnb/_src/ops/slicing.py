@@ -72,14 +72,21 @@ def _with_sizes(key: Key, sizes: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
             yield item, 1 if item is None else next(remaining)
 
 
+def _torch_can_step(strides: list[int]) -> bool:
+    """torch cannot step backwards, and its arithmetic overflows on a huge step."""
+    return not strides or (min(strides) > 0 and max(strides) < 2**31)
+
+
 def _forwards(key: Key, sizes: Sequence[int]) -> tuple[Key, list[int]]:
-    """torch cannot step backwards: a key that steps forwards, and the axes to flip afterwards."""
+    """The key with modest steps forwards, and the axes of the result that must be flipped."""
     items, flipped, axis = [], [], 0
     for item, size in _with_sizes(key, sizes):
-        if type(item) is slice and item.step < 0:
-            picked = range(size)[item][::-1]
-            item = slice(picked.start, picked.stop, picked.step) if picked else slice(0)
-            flipped.append(axis)
+        if type(item) is slice:
+            picked = range(size)[item]
+            if item.step < 0:
+                picked = picked[::-1]
+                flipped.append(axis)
+            item = slice(picked[0], picked[-1] + 1, min(picked.step, size)) if picked else slice(0)
         items.append(item)
         axis += type(item) is not int
     return tuple(items), flipped
@@ -102,7 +109,7 @@ def StridedSlice(
     key = _decode(
         begin, end, strides, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
     )
-    if not strides or min(strides) > 0:
+    if _torch_can_step(strides):
         return input[key]
     key, flipped = _forwards(key, input.shape)
     return input[key].flip(flipped)
@@ -125,7 +132,7 @@ def _(input: TensorShape, begin: Any, end: Any, strides: Any, **masks: int) -> A
         return UNKNOWN
     gaps = [None] * len(known[0])
     bounds = [[_GAP if item is None else item for item in each or gaps] for each in bounds]
-    sizes = []
+    sizes: list[int | None] = []
     for item, size in _with_sizes(_decode(*bounds, **masks), input.as_list()):
         if item is None:
             sizes.append(1)
@@ -158,7 +165,7 @@ def _keep_key(inputs: Any, attrs: dict[str, Any], *_: Any) -> dict[str, Any]:
 @StridedSlice.gradient_keeping(
     lambda inputs, *rest: {"shape": kept_shape(inputs[0]), **_keep_key(inputs, *rest)}
 )
-def _(upstream: Tensor, shape: Shape, bounds: list[Any], **masks: int) -> Tensor:
+def _(upstream: Tensor, shape: Shape, bounds: list[Any], **masks: Any) -> Tensor:
     shape = shape if isinstance(shape, list) else in_dtype_of(bounds[0], shape)
     return StridedSliceGrad(shape, *bounds, upstream, **masks)
 
@@ -181,7 +188,7 @@ def StridedSliceGrad(
     key = _decode(
         begin, end, strides, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
     )
-    if strides and min(strides) < 0:
+    if not _torch_can_step(strides):
         key, flipped = _forwards(key, shape)
         dy = dy.flip(flipped)
     whole = dy.new_zeros(shape)
@@ -196,5 +203,5 @@ StridedSliceGrad.shape(lambda shape, *others, **masks: TensorShape(shape))
 
 
 @StridedSliceGrad.gradient_keeping(_keep_key)
-def _(upstream: Tensor, bounds: list[Any], **masks: int) -> Any:
+def _(upstream: Tensor, bounds: list[Any], **masks: Any) -> Any:
     return None, None, None, None, StridedSlice(upstream, *bounds, **masks)

@@ -13,6 +13,7 @@ from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T, Tidx
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.creation import countable
 from tfnb._src.ops.measuring import Size
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.reshaping import Reshape
@@ -29,7 +30,8 @@ Taxis = Annotated[torch.Tensor, "Taxis"]
 def Tile(input: T, multiples: Host[Tmultiples]) -> T:
     """Copies of a tensor, `multiples[i]` of them along axis `i`."""
     if len(multiples) != input.ndim or min(multiples, default=0) < 0:
-        raise ValueError("Cannot tile")
+        raise ValueError(f"The multiples {multiples} must be counts, one for each axis")
+    countable([size * count for size, count in zip(input.shape, multiples, strict=True)])
     return input.repeat(multiples)
 
 
@@ -39,9 +41,8 @@ def _(input: TensorShape, multiples: Any) -> Any:
         return unknown_shape(input.rank)
     if np.ndim(multiples) != 1 or input.rank not in (None, len(multiples)):
         raise ValueError(f"The multiples {multiples} need an entry for each axis of {input}")
-    if any((count or 0) < 0 for count in multiples):
-        raise ValueError(f"The multiples {multiples} cannot be negative")
-    pairs = zip(input.with_rank(len(multiples)), multiples, strict=True)
+    counts = [None if count is None or count < 0 else count for count in multiples]
+    pairs = zip(input.with_rank(len(counts)), counts, strict=True)
     return [0 if 0 in pair else None if None in pair else pair[0] * pair[1] for pair in pairs]
 
 
@@ -68,9 +69,10 @@ def ReverseV2(tensor: T, axis: Host[Tidx]) -> T:
 def _(tensor: TensorShape, axis: Any) -> TensorShape:
     if axis is not None and np.ndim(axis) != 1:
         raise ValueError(f"The axes to reverse must be a vector, not {axis}")
-    if tensor.rank is not None and is_fully_known(axis):
-        if len({positive_axis(each, tensor.rank) for each in axis}) < len(axis):
-            raise ValueError(f"The axes to reverse, {axis}, name one twice")
+    if tensor.rank is None or not is_fully_known(axis):
+        return tensor
+    if len({positive_axis(each, tensor.rank) for each in axis}) < len(axis):
+        raise ValueError(f"The axes to reverse, {axis}, name one twice")
     return tensor
 
 

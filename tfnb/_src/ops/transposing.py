@@ -18,7 +18,10 @@ Tperm = Annotated[torch.Tensor, "Tperm"]
 @op(outputs="y", T=DATA, Tperm=INDEX, moves_data=True)
 def Transpose(x: T, perm: Host[Tperm]) -> T:
     """Axis `i` of the result is axis `perm[i]` of the input."""
-    return torch.permute(x, perm)
+    try:
+        return torch.permute(x, perm)
+    except RuntimeError:
+        raise ValueError(f"The permutation {perm} must name each axis once") from None
 
 
 @Transpose.shape
@@ -27,10 +30,7 @@ def _(x: TensorShape, perm: Any) -> Any:
         return unknown_shape(x.rank)
     if np.ndim(perm) != 1 or x.rank not in (None, len(perm)):
         raise ValueError(f"The permutation {perm} must name each axis of the shape {x}")
-    axes = [axis if axis is None else positive_axis(axis, len(perm)) for axis in perm]
-    if any(axis is not None and axes.count(axis) > 1 for axis in axes):
-        raise ValueError(f"The permutation {perm} names an axis twice")
-    return [None if axis is None else x[axis] for axis in axes]
+    return [None if axis is None else x[positive_axis(axis, len(perm))] for axis in perm]
 
 
 @Transpose.gradient

@@ -57,8 +57,7 @@ def zeros(
     >>> tf.zeros([2], tf.int32).numpy()
     array([0, 0], dtype=int32)
     """
-    _refuse_layout(layout)
-    return filled(shape, 0, dtypes.as_dtype(dtype), name or "zeros")
+    return _filled(shape, 0, dtype, name or "zeros", layout)
 
 
 @overloadable
@@ -70,8 +69,15 @@ def ones(
     >>> tf.ones([1, 2]).numpy()
     array([[1., 1.]], dtype=float32)
     """
+    return _filled(shape, 1, dtype, name or "ones", layout)
+
+
+def _filled(shape: Any, number: int, dtype: Any, name: str, layout: Any) -> Tensor:
     _refuse_layout(layout)
-    return filled(shape, 1, dtypes.as_dtype(dtype), name or "ones")
+    is_traced_list = not context.executing_eagerly() and isinstance(shape, (list, tuple))
+    if is_traced_list and any(size is None for size in shape):
+        raise TypeError(f"The shape {shape} has an unknown size. Take that from `tf.shape(x)`.")
+    return filled(shape, number, dtypes.as_dtype(dtype), name)
 
 
 @overloadable

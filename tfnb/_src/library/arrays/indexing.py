@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import builtins
 import numbers
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,8 @@ def getitem(tensor: Any, key: Any) -> Tensor:
 
 def encode_key(key: Any) -> tuple[list[Any], dict[str, int]]:
     """A key as the inputs `begin`, `end` and `strides` of StridedSlice, and its masks."""
-    begin, end, strides = bounds = [], [], []
+    bounds: list[list[Any]] = [[], [], []]
+    begin, end, strides = bounds
     begin_mask = end_mask = ellipsis_mask = new_axis_mask = shrink_axis_mask = 0
     bit = 1
     for item in key if isinstance(key, (tuple, list)) else (key,):
@@ -78,10 +78,10 @@ def encode_key(key: Any) -> tuple[list[Any], dict[str, int]]:
         "new_axis_mask": new_axis_mask,
         "shrink_axis_mask": shrink_axis_mask,
     }
-    return list(bounds) if local.state.graph is None else _in_one_dtype(bounds), masks
+    return bounds if local.state.graph is None else _in_one_dtype(bounds), masks
 
 
-def _in_one_dtype(bounds: Sequence[list[Any]]) -> list[Tensor]:
+def _in_one_dtype(bounds: list[list[Any]]) -> list[Tensor]:
     """In a graph the bounds are tensors, and must all be int64 if one has to be."""
     is_wide = any(
         item.dtype is dtypes.int64 if isinstance(item, Tensor) else abs(item) > dtypes.int32.max

@@ -6,6 +6,7 @@ import numbers
 from typing import Any
 
 from tfnb._src.base.shapes import positive_axis
+from tfnb._src.core.context import executing_eagerly
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
@@ -58,6 +59,8 @@ def concat(values: Any, axis: Any, name: str = "concat") -> Tensor:
     """
     if not isinstance(values, (list, tuple)):
         values = [values]
+    if not values and not executing_eagerly():  # eagerly the op refuses, with another class
+        raise ValueError("There is nothing to concatenate: `values` is empty.")
     if len(values) == 1:
         return Identity(values[0], name=name)
     return ConcatV2(values, axis, name=name)

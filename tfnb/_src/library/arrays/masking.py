@@ -25,7 +25,7 @@ from tfnb._src.ops.selecting import Maximum, SelectV2
 from tfnb._src.ops.summing import all_axes
 
 UniqueResult = collections.namedtuple("Unique", ["y", "idx"])  # type: ignore[name-match]
-CountedResult = collections.namedtuple("UniqueWithCounts", ["y", "idx", "count"])  # type: ignore[name-match, misc]
+CountedResult = collections.namedtuple("UniqueWithCounts", ["y", "idx", "count"])  # type: ignore[name-match]
 
 
 @overloadable

@@ -8,10 +8,15 @@ import numpy as np
 
 from tfnb._src.base import dtypes, nest
 from tfnb._src.base.shapes import TensorShape, as_shape, broadcast_shapes
+from tfnb._src.core.conversion import eager_constant
+from tfnb._src.core.devices import HOST
+from tfnb._src.core.dispatch import run_kernel
 from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
 from tfnb._src.ops.measuring import BroadcastArgs, Rank, Shape, Size
+
+_CHEAP_OPS = {"Cast", "ConcatV2", "Fill", "Identity", "Pack", "Range", "StopGradient"}
 
 
 @overloadable
@@ -87,13 +92,25 @@ def get_static_value(tensor: Any, partial: bool = False) -> Any:
         return None
     if isinstance(tensor, EagerTensor):
         return tensor.numpy()
-    source: Any = tensor
-    while source.op.type in ("Identity", "StopGradient"):
-        source = source.op.inputs[0]
-    if source.op.type == "Const":
-        return np.array(source.op.attrs["value"])
-    known = known_value(source)
-    if is_fully_known(known):
-        return np.array(known, tensor.dtype.as_numpy_dtype).reshape(source.shape.as_list())
+    value = _evaluate(tensor)
+    if value is not None:
+        return np.array(value)
+    known = known_value(tensor)
     has_parts = partial and any(item is not None for item in nest.flatten(known))
     return np.array(known, object) if has_parts else None
+
+
+def _evaluate(tensor: Any) -> EagerTensor | None:
+    """The value of a symbolic tensor, if inference knows it or it is made cheaply of constants."""
+    node, known = tensor.op, known_value(tensor)
+    if node.type == "Const":
+        return node.attrs["value"]
+    if is_fully_known(known) and tensor.shape.is_fully_defined():
+        array = np.array(known, tensor.dtype.as_numpy_dtype).reshape(tensor.shape.as_list())
+        return eager_constant(array, tensor.dtype, HOST)
+    if node.type not in _CHEAP_OPS:
+        return None
+    inputs = [_evaluate(x) for x in node.inputs]
+    if any(x is None for x in inputs):
+        return None
+    return run_kernel(node.definition, inputs, node.attrs, HOST)[0]

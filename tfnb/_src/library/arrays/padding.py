@@ -11,7 +11,7 @@ from tfnb._src.base.shapes import positive_axis
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
-from tfnb._src.core.tensor import Operand, Tensor
+from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.creation import OnesLike
 from tfnb._src.ops.gathering import GatherV2
@@ -47,9 +47,8 @@ def pad(
         return MirrorPad(tensor, paddings, mode=mode, name=name)
     if mode != "CONSTANT":
         raise ValueError(f'`mode` must be "CONSTANT", "REFLECT" or "SYMMETRIC", not {mode!r}.')
-    if not isinstance(constant_values, Operand) and np.ndim(constant_values) == 0:
-        if constant_values in (0, "", b""):
-            return Pad(tensor, paddings, name=name)
+    if np.isscalar(constant_values) and constant_values in (0, "", b""):
+        return Pad(tensor, paddings, name=name)
     return PadV2(tensor, paddings, constant_values, name=name)
 
 
@@ -95,8 +94,9 @@ def repeat(input: Any, repeats: Any, axis: int | None = None, name: str | None =
 def _repeat_evenly(x: Tensor, count: Tensor, axis: int) -> Tensor:
     sizes = Shape(x)
     before, length, after = sizes[:axis], sizes[axis], sizes[axis + 1 :]
-    copies = BroadcastTo(ExpandDims(x, axis + 1), ConcatV2([before, [length, count], after], 0))
-    return Reshape(copies, ConcatV2([before, [length * count], after], 0))
+    multiples = ConcatV2([[1] * (axis + 1), [count], OnesLike(after)], 0)
+    copies = Tile(ExpandDims(x, axis + 1), multiples)
+    return Reshape(copies, ConcatV2([before, [length * Maximum(count, 0)], after], 0))
 
 
 def _repeat_unevenly(x: Tensor, counts: Tensor, axis: int) -> Tensor:
