@@ -150,7 +150,7 @@ def BiasAdd(value: T, bias: T, *, data_format: str = "NHWC") -> T:
 @BiasAdd.shape
 def _(value: TensorShape, bias: TensorShape, *, data_format: str) -> Any:
     (channels,) = bias.with_rank(1)
-    if value.with_rank_at_least(2).rank is None:
+    if value.with_rank_at_least(2 if data_format == "NHWC" else 3).rank is None:
         return value
     sizes, axis = value.as_list(), -1 if data_format == "NHWC" else 1
     if None not in (channels, sizes[axis]) and channels != sizes[axis]:

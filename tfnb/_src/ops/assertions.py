@@ -7,7 +7,6 @@ import torch
 
 from tfnb._src.base.dtypes import ANY, FLOATING
 from tfnb._src.base.errors import invalid_argument
-from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import payloads
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Bool, Effect, MixedT, T
@@ -29,15 +28,11 @@ def first_elements(payload: Any, count: int) -> str:
 @op(effect=Effect.WRITES_STATE, host_only=True, T=ANY)
 def Assert(condition: Bool, data: MixedT, *, summarize: int = 3) -> None:
     """Fails unless the condition holds, showing the first elements of each tensor in `data`."""
+    if condition.numel() != 1:
+        raise ValueError(f"The condition must be a scalar, not of shape {list(condition.shape)}")
     if not condition:
         shown = " ".join(f"[{first_elements(x, summarize)}]" for x in data)
         raise invalid_argument(f"assertion failed: {shown}")
-
-
-@Assert.shape
-def _(condition: TensorShape, data: list[TensorShape], **_: Any) -> None:
-    if condition.num_elements() not in (None, 1):
-        raise ValueError(f"The condition must be a scalar, and has the shape {condition}")
 
 
 Assert.no_gradient()

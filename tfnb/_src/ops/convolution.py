@@ -157,8 +157,7 @@ def Conv2DBackpropInput(
 def _(sizes: Any, filter: TensorShape, out_backprop: TensorShape, **attrs: Any) -> TensorShape:
     filter.assert_has_rank(4)
     given = TensorShape(sizes).with_rank(4)
-    batch = out_backprop.with_rank(4)[0] if given[0] is None else given[0]
-    return [batch] + given[1:]
+    return given[:1].merge_with(out_backprop.with_rank(4)[:1]) + given[1:]
 
 
 @op(T=FLOATING)

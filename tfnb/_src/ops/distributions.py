@@ -13,18 +13,19 @@ TRUNCATION = 2.0
 
 _MANTISSA_BITS = {torch.float16: 10, torch.bfloat16: 7, torch.float32: 23, torch.float64: 52}
 _SMALLEST_LOGARITHM_ARGUMENT = 1e-7
-_GROUPS_THAT_FIT_IN_CACHE = 1 << 14
+_PAIRS_AT_ONCE = 1 << 17
 
 
 def uniform(position: Position, count: int, dtype: torch.dtype) -> torch.Tensor:
     """Floats in [0, 1)."""
-    return _fractions(position.words(count * _words_each(dtype)), dtype)
+    words = position.words(count * _words_each(dtype))
+    return torch.from_numpy(_fractions(words, dtype)).to(dtype)
 
 
 def normal(position: Position, count: int, dtype: torch.dtype) -> torch.Tensor:
     """Floats with mean 0 and variance 1."""
     words = position.words((count + count % 2) * _words_each(dtype))
-    return _box_muller(words, dtype)[:count].to(dtype)
+    return torch.from_numpy(_box_muller(words, dtype)[:count]).to(dtype)
 
 
 def truncated_normal(position: Position, count: int, dtype: torch.dtype) -> torch.Tensor:
@@ -35,9 +36,8 @@ def truncated_normal(position: Position, count: int, dtype: torch.dtype) -> torc
     size = WORDS_PER_BLOCK // _words_each(dtype)
     spacing = size * BLOCKS_PER_SAMPLE // WORDS_PER_BLOCK
     starts = np.arange(-(-count // size)) * spacing
-    pieces = np.array_split(starts, len(starts) // _GROUPS_THAT_FIT_IN_CACHE + 1)
-    groups = [_truncated_groups(position, piece, size, dtype) for piece in pieces]
-    return torch.from_numpy(np.concatenate(groups)).reshape(-1)[:count].to(dtype)
+    groups = _truncated_groups(position, starts, size, dtype)
+    return torch.from_numpy(groups.reshape(-1)[:count]).to(dtype)
 
 
 def _truncated_groups(
@@ -45,15 +45,15 @@ def _truncated_groups(
 ) -> np.ndarray:
     """For each start, the first `size` draws that are in bounds. Most need only one block."""
     words = position.blocks_at((starts[:, None] + np.arange(blocks)).reshape(-1))
-    draws = _box_muller(words.reshape(-1), dtype).numpy().reshape(len(starts), blocks * size)
+    draws = _box_muller(words.reshape(-1), dtype).reshape(len(starts), blocks * size)
     fits = np.abs(draws) < TRUNCATION
     if blocks == 1:
-        groups, is_short = draws, np.flatnonzero(~fits) // size
+        groups, short = draws, np.flatnonzero(~fits) // size
     else:
         chosen = np.argsort(~fits, axis=1, kind="stable")[:, :size]
-        groups, is_short = np.take_along_axis(draws, chosen, 1), fits.sum(1) < size
-    if len(starts[is_short]):
-        groups[is_short] = _truncated_groups(position, starts[is_short], size, dtype, blocks + 1)
+        groups, short = np.take_along_axis(draws, chosen, 1), np.flatnonzero(fits.sum(1) < size)
+    if len(short):
+        groups[short] = _truncated_groups(position, starts[short], size, dtype, blocks + 1)
     return groups
 
 
@@ -116,21 +116,28 @@ def _unsigned(position: Position, count: int, dtype: torch.dtype) -> np.ndarray:
     return position.words(count * _words_each(dtype)).view(f"uint{8 * dtype.itemsize}")
 
 
-def _fractions(words: np.ndarray, dtype: torch.dtype) -> torch.Tensor:
-    """As many low bits as the mantissa holds, read as a fraction."""
-    if dtype is torch.float64:
-        words = words[0::2].astype(np.uint64) << 32 | words[1::2]
+def _fractions(words: np.ndarray, dtype: torch.dtype) -> np.ndarray:
+    """As many low bits as the mantissa holds, read as a fraction. It uses up `words`."""
     scale = 2 ** _MANTISSA_BITS[dtype]
-    return (
-        torch.from_numpy((words & (scale - 1)).view(f"int{8 * words.itemsize}")).to(dtype) / scale
-    )
+    if dtype is torch.float64:
+        return ((words[0::2].astype(np.int64) << 32 | words[1::2]) & (scale - 1)) / scale
+    words &= scale - 1
+    return np.multiply(words.view(np.int32), 1 / scale, out=words.view(np.float32), dtype="float32")
 
 
-def _box_muller(words: np.ndarray, dtype: torch.dtype) -> torch.Tensor:
-    """A normal pair from each uniform pair. Narrow dtypes are worked out in float32."""
+def _box_muller(words: np.ndarray, dtype: torch.dtype) -> np.ndarray:
+    """A normal pair from each uniform pair. Narrow dtypes are worked out in float32.
+
+    Each function is taken in float64 and then rounded. The float32 ones of NumPy and torch are
+    often one bit away from C's, which TensorFlow calls.
+    """
     pairs = _fractions(words, torch.promote_types(dtype, torch.float32)).reshape(-1, 2)
-    radius = pairs[:, 0].clamp(min=_SMALLEST_LOGARITHM_ARGUMENT).log_().mul_(-2).sqrt_()
-    angle = pairs[:, 1].double().mul_(2 * math.pi).to(pairs.dtype).contiguous()
-    torch.mul(angle.sin(), radius, out=pairs[:, 0])
-    torch.mul(angle.cos_(), radius, out=pairs[:, 1])
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        first, second = pairs[start : start + _PAIRS_AT_ONCE].T
+        logarithm = np.log(np.maximum(first, _SMALLEST_LOGARITHM_ARGUMENT), dtype=np.float64)
+        radius = np.sqrt(-2 * logarithm.astype(pairs.dtype))
+        turned = np.multiply(second, 2 * math.pi, dtype=np.float64).astype(pairs.dtype)
+        angle = torch.from_numpy(turned.astype(np.float64))  # NumPy's sine is 5 times as slow
+        np.multiply(angle.sin().numpy(), radius, out=first, dtype=pairs.dtype)
+        np.multiply(angle.cos_().numpy(), radius, out=second, dtype=pairs.dtype)
     return pairs.reshape(-1)

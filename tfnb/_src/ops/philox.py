@@ -12,6 +12,8 @@ import numpy as np
 WORDS_PER_BLOCK = 4
 _LOW_32 = 2**32 - 1
 _LOW_64 = 2**64 - 1
+_BLOCKS_THAT_FIT_IN_CACHE = 1 << 14
+_WORDS_THAT_FIT_IN_CACHE = _BLOCKS_THAT_FIT_IN_CACHE * WORDS_PER_BLOCK
 _ROUNDS = 10
 _MULTIPLIERS = (0xD2511F53, 0xCD9E8D57)
 _KEY_STEPS = (0x9E3779B9, 0xBB67AE85)
@@ -33,10 +35,18 @@ class Position(NamedTuple):
         state["state"] = {"key": _split(self.key, 2), "counter": _split(self.counter - 1, 4)}
         state["buffer_pos"] = WORDS_PER_BLOCK
         bits.state = state
-        return bits.random_raw(count).astype(np.uint32)
+        words = np.empty(count, np.uint32)
+        for start in range(0, count, _WORDS_THAT_FIT_IN_CACHE):
+            piece = words[start : start + _WORDS_THAT_FIT_IN_CACHE]
+            piece[:] = bits.random_raw(len(piece))  # which are 64 bits wide
+        return words
 
     def blocks_at(self, offsets: np.ndarray) -> np.ndarray:
         """A row of four words for each offset, counted in blocks. randomgen only goes in order."""
+        pieces = np.array_split(offsets, len(offsets) // _BLOCKS_THAT_FIT_IN_CACHE + 1)
+        return np.concatenate([self._scrambled(piece) for piece in pieces])
+
+    def _scrambled(self, offsets: np.ndarray) -> np.ndarray:
         start = np.uint64(self.counter & _LOW_64)
         low = offsets.astype(np.uint64) + start
         high = np.uint64(self.counter >> 64 & _LOW_64) + (low < start)

@@ -36,26 +36,36 @@ class _Plan(NamedTuple):
     output: list[int]  # the shape, in the op's data format
 
 
+def _covers_only_padding(amounts: Ints, ksize: Ints) -> bool:
+    return any(amount >= ksize[index // 2] for index, amount in enumerate(amounts))
+
+
 def _plan(
     sizes: Sequence[int], ksize: Ints, strides: Ints, padding: str, explicit: Ints, form: str
 ) -> _Plan:
     batch, channels, height, width = in_torch_order(sizes, form)
     spans, steps = windows.spatial(ksize, form, "ksize"), windows.spatial(strides, form, "strides")
     sliding = windows.sliding((height, width), spans, steps, padding, explicit, form)
+    if explicit and _covers_only_padding(explicit, ksize):
+        raise ValueError(f"The padding must be smaller than the window, which is {list(spans)}")
     output = in_format([batch, channels, *sliding.output], form)
     return _Plan(sliding, (spans, steps, sliding.padding), output)
 
 
 def _pooled_shape(input: TensorShape, *others: Any, data_format: str, **attrs: Any) -> list[Any]:
     batch, channels, *sizes = in_torch_order(input.with_rank(4).as_list(), data_format)
-    spans = windows.spatial(attrs["ksize"], data_format, "ksize", strict=False)
+    spans = in_torch_order(attrs["ksize"], data_format)[2:]
     pooled = windows.output_sizes(sizes, spans, data_format, attrs)
     return in_format([batch, channels, *pooled], data_format)
 
 
 def _padded_low(input: torch.Tensor, plan: _Plan, data_format: str) -> torch.Tensor:
-    lowest = -math.inf if input.is_floating_point() else torch.iinfo(input.dtype).min
-    return plan.sliding.pad(to_torch(input, data_format), lowest)
+    images = to_torch(input, data_format)
+    if not images.is_floating_point():
+        return plan.sliding.pad(images, torch.iinfo(images.dtype).min)
+    # In torch a NaN wins its window. In TensorFlow it counts as the lowest finite number.
+    lowest = torch.finfo(images.dtype).min
+    return plan.sliding.pad(images.nan_to_num(lowest, math.inf, lowest), -math.inf)
 
 
 @op(T=FLOATING | dtypes.SIGNED_INTEGER | {dtypes.uint8, dtypes.uint16}, unsigned=same_order)

@@ -62,12 +62,12 @@ def sample_shape(shape: Any, *inputs: Any, **attrs: Any) -> TensorShape:
     """The shape rule of an op that fills the shape it is given."""
     if isinstance(shape, int) or any(isinstance(size, list) for size in shape or ()):
         raise ValueError(f"The shape of a random tensor must be a vector, not {shape}")
-    return TensorShape(shape)
+    return TensorShape(shape and [None if size == -1 else size for size in shape])
 
 
 def sample_count(shape: Any) -> int:
     if min(shape, default=0) < 0:
-        raise ValueError("Sizes cannot be negative")
+        raise ValueError(f"The shape {shape} has a negative size")
     count = math.prod(shape)
     if count > torch.iinfo(torch.int64).max:
         raise ValueError(f"The shape {shape} has too many elements")
@@ -163,8 +163,7 @@ def Multinomial(
     _stream: Stream | None = None,
 ) -> OutputDtype:
     """For each row, column numbers drawn with the probabilities `softmax(logits)`."""
-    per_row = math.ceil(num_samples / WORDS_PER_BLOCK) * WORDS_PER_BLOCK
-    per_row *= 2 if logits.dtype is torch.float64 else 1
+    per_row = 2 * math.ceil(num_samples / WORDS_PER_BLOCK) * WORDS_PER_BLOCK
     position = _reserve(_stream, seed, seed2, len(logits) * max(per_row, 0) * BLOCKS_PER_SAMPLE)
     return distributions.categories(position, logits, num_samples).to(output_dtype._torch)
 

@@ -53,7 +53,7 @@ def spatial(values: tuple[int, ...], data_format: str, name: str, strict: bool =
     return height, width
 
 
-def explicit_pairs(padding: str, amounts: tuple[int, ...], data_format: str) -> tuple[Pair, ...]:
+def _explicit_pairs(padding: str, amounts: tuple[int, ...], data_format: str) -> tuple[Pair, ...]:
     """The fixed padding before and after the height and the width."""
     if padding not in ("SAME", "VALID", "EXPLICIT"):
         raise ValueError(f"padding must be 'SAME', 'VALID' or a list of pairs, not {padding!r}")
@@ -65,14 +65,19 @@ def explicit_pairs(padding: str, amounts: tuple[int, ...], data_format: str) -> 
     return pairs[2:]
 
 
-def positions(size: int | None, span: int | None, stride: int, padding: str, pair: Pair) -> Any:
-    """How many places a window has along one axis, or None if that is unknown."""
+def _positions(
+    size: int | None, span: int | None, stride: int, padding: str, pair: Pair, fewest: int
+) -> Any:
+    """How many places a window has along one axis, or None if that is unknown.
+
+    TensorFlow's kernels accept a window that has no place, and its shape rules do not.
+    """
     if size is not None and padding == "SAME":
         return -(-size // stride)
     if size is None or span is None:
         return None
     count = (size + sum(pair) - span) // stride + 1
-    if count < 0:
+    if count < fewest:
         raise ValueError(f"A window of size {span} does not fit in an axis of size {size}")
     return count
 
@@ -84,8 +89,8 @@ def output_sizes(
     padding = attrs["padding"]
     strides = spatial(attrs["strides"], data_format, "strides", strict=False)
     explicit = attrs.get("explicit_paddings") or attrs.get("_explicit_paddings", ())
-    axes = zip(sizes, spans, strides, explicit_pairs(padding, explicit, data_format), strict=True)
-    return [positions(size, span, stride, padding, pair) for size, span, stride, pair in axes]
+    axes = zip(sizes, spans, strides, _explicit_pairs(padding, explicit, data_format), strict=True)
+    return [_positions(size, span, stride, padding, pair, 1) for size, span, stride, pair in axes]
 
 
 class Sliding(NamedTuple):
@@ -118,9 +123,9 @@ def sliding(
     """Works out the padding. "SAME" puts an odd row or column of it at the end."""
     counts, shared = [], []
     extra: list[int] = []
-    pairs = explicit_pairs(padding, explicit, form)
+    pairs = _explicit_pairs(padding, explicit, form)
     for size, span, stride, (before, after) in zip(sizes, spans, strides, pairs, strict=True):
-        count = positions(size, span, stride, padding, (before, after))
+        count = _positions(size, span, stride, padding, (before, after), 0)
         if padding == "SAME":
             total = max((count - 1) * stride + span - size, 0)
             before, after = total // 2, total - total // 2

@@ -26,6 +26,11 @@ from tfnb._src.ops.transposing import Transpose
 from tfnb._src.ops.trigonometry import Tanh
 
 
+def _as_float32(number: Any) -> float:
+    """TensorFlow rounds some constants so, whatever the dtype of the features."""
+    return float(np.float32(float(number)))
+
+
 @overloadable
 def relu(features: Any, name: str | None = None) -> Tensor:
     """`max(features, 0)`. Its gradient at 0 is 0.
@@ -56,8 +61,7 @@ def leaky_relu(features: Any, alpha: Any = 0.2, name: str | None = None) -> Tens
     features = convert_to_tensor(features)
     if features.dtype.is_integer:
         features = cast(features, dtypes.float32)
-    # A graph stores its float attributes in 32 bits, whatever the dtype of the features.
-    return ops.LeakyRelu(features, alpha=float(np.float32(float(alpha))), name=name)
+    return ops.LeakyRelu(features, alpha=_as_float32(alpha), name=name)
 
 
 @overloadable
@@ -103,9 +107,9 @@ def gelu(features: Any, approximate: bool = False, name: str | None = None) -> T
     if not x.dtype.is_floating:
         raise ValueError(f"`features` must be floats, not {x.dtype.name}.")
     if approximate:
-        twice_chance = 1 + Tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x))
+        twice_chance = 1 + Tanh(math.sqrt(2 / math.pi) * (x + _as_float32(0.044715) * x * x * x))
     else:
-        twice_chance = Erfc(x * -math.sqrt(0.5))
+        twice_chance = Erfc(x * -_as_float32(math.sqrt(0.5)))
     return Mul(0.5 * x, twice_chance, name=name or "Gelu")
 
 

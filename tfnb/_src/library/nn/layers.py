@@ -16,14 +16,16 @@ from tfnb._src.library.math.clipping import clip_by_norm
 from tfnb._src.library.random.sampling import uniform
 from tfnb._src.library.random.seeds import seeded
 from tfnb._src.ops.arithmetic import AddV2
+from tfnb._src.ops.creation import OnesLike
 from tfnb._src.ops.identity import StopGradient
 from tfnb._src.ops.joining import ConcatV2
-from tfnb._src.ops.measuring import rank_of, shape_of
+from tfnb._src.ops.measuring import Shape, rank_of, shape_of
 from tfnb._src.ops.powers import Rsqrt, SquaredDifference
 from tfnb._src.ops.random import RandomUniform
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.reductions import Mean
-from tfnb._src.ops.selecting import SelectV2
+from tfnb._src.ops.reshaping import Reshape
+from tfnb._src.ops.selecting import Maximum, Minimum, SelectV2
 from tfnb._src.ops.summing import Sum, all_axes
 
 
@@ -109,8 +111,10 @@ def _noise_shape(x: Tensor, given: Any) -> Any:
         return shape_of(x)
     if isinstance(given, Operand) or all(size is not None for size in given):
         return given
+    if x.shape.rank not in (None, len(given)):
+        raise ValueError(f"To use None, `noise_shape` needs a size for each axis of {x.shape}.")
     own = shape_of(x)
-    return [own[axis] if size is None else size for axis, size in enumerate(given, -len(given))]
+    return [own[axis] if size is None else size for axis, size in enumerate(given)]
 
 
 @overloadable
@@ -128,11 +132,24 @@ def embedding_lookup(
     if params is None or not tables:
         raise ValueError("`params` must be a table, or a list of at least one.")
     ids = convert_to_tensor(ids)
-    table = tables[0] if len(tables) == 1 else ConcatV2(tables, 0)
-    rows = gather(table, ids, name=name or "embedding_lookup")
+    rows = _gather_from_shards(tables, ids, name or "embedding_lookup")
     if max_norm is None:
         return rows
     first, rank = rank_of(ids), rank_of(rows)
     is_static = isinstance(first, int) and isinstance(rank, int)
     axes = list(range(first, rank)) if is_static else Range(first, rank, 1)
     return clip_by_norm(rows, max_norm, axes)
+
+
+def _gather_from_shards(tables: list[Any], ids: Tensor, name: str) -> Tensor:
+    """Looks in every shard and keeps the right answers, so that no table is ever copied."""
+    first, *rest = tables
+    if not rest:
+        return gather(first, ids, name=name)
+    sizes = Shape(first, out_type=ids.dtype)
+    own = gather(first, Minimum(ids, sizes[0] - 1), name=name)
+    others = _gather_from_shards(rest, Maximum(ids - sizes[0], 0), name)
+    each_row = ConcatV2([Shape(ids, out_type=ids.dtype), OnesLike(sizes[1:])], 0)
+    rows = SelectV2(Reshape(ids < sizes[0], each_row), own, others)
+    rows.set_shape(own.shape)
+    return rows

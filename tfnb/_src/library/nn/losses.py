@@ -38,7 +38,8 @@ def _as_rows(x: Tensor) -> Tensor:
 
 
 def _one_for_each_row(losses: Tensor, logits: Tensor) -> Tensor:
-    if logits.shape.rank != 2:
+    sizes = logits.shape._dims
+    if sizes is None or len(sizes) != 2 or losses.shape[0] != sizes[0]:
         losses = Reshape(losses, shape_of(logits)[:-1])
     return losses if losses._dtype is logits._dtype else cast(losses, logits.dtype)
 

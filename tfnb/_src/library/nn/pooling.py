@@ -19,8 +19,6 @@ def _pool(
         raise TypeError(f"To average, `padding` must be 'SAME' or 'VALID', not {padding!r}.")
     attrs = layout.attributes(strides, padding)
     attrs["ksize"] = layout.per_axis(ksize, "ksize")
-    if 0 in attrs["ksize"]:
-        raise ValueError(f"`ksize` must be positive, not {ksize}.")
     return layout.on_images(lambda images: op(images, name=name, **attrs), input)
 
 

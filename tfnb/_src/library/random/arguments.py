@@ -19,17 +19,26 @@ def dtype_among(dtype: Any, allowed: frozenset[DType]) -> DType:
     return dtype
 
 
+def float_dtype(dtype: Any) -> DType:
+    dtype = dtypes.as_dtype(dtype)
+    if not dtype.is_floating:
+        raise TypeError(f"`dtype` must be a floating-point type, not {dtype.name}.")
+    return dtype
+
+
 def _is_number(value: Any, number: int) -> bool:
     return type(value) in (int, float) and value == number
 
 
 def scaled(samples: Tensor, scale: Any, shift: Any, name: str) -> Tensor:
     """`samples * scale + shift`, without the steps that would change nothing."""
-    dtype = samples.dtype
+    dtype, shape = samples.dtype, samples.shape
     if not _is_number(scale, 1):
         samples = Mul(samples, convert_to_tensor(scale, dtype), name=f"{name}/mul")
     if not _is_number(shift, 0):
         samples = AddV2(samples, convert_to_tensor(shift, dtype), name=name)
+    if samples.shape.rank is None:
+        samples.set_shape(shape)
     return samples
 
 

@@ -9,13 +9,19 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.library.random.arguments import dtype_among, integer_bounds, scaled, spread
+from tfnb._src.library.random.arguments import (
+    dtype_among,
+    float_dtype,
+    integer_bounds,
+    scaled,
+    spread,
+)
 from tfnb._src.library.random.seeds import seeded
 from tfnb._src.ops import random as ops
 
 
 def _draw(op: OpDef, shape: Any, dtype: Any, seed: int | None, scope: str) -> Tensor:
-    dtype = dtypes.as_dtype(dtype)
+    dtype = float_dtype(dtype)
     return op(shape, dtype=dtype, name=f"{scope}/{op.name}", **seeded(op, seed, dtype))
 
 

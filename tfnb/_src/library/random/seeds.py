@@ -43,7 +43,7 @@ def _seeding_of(graph: Graph | None) -> _Seeding:
         return _eager
     if graph not in _of_graphs:
         _of_graphs[graph] = _Seeding(
-            _seeding_of(getattr(graph, "outer", None)).seed, itertools.count()
+            _seeding_of(getattr(graph, "outer_graph", None)).seed, itertools.count()
         )
     return _of_graphs[graph]
 

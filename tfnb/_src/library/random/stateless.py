@@ -6,10 +6,17 @@ import enum
 from typing import Any
 
 from tfnb._src.base import dtypes
+from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.library.random.arguments import dtype_among, integer_bounds, scaled, spread
+from tfnb._src.library.random.arguments import (
+    dtype_among,
+    float_dtype,
+    integer_bounds,
+    scaled,
+    spread,
+)
 from tfnb._src.ops import stateless_random as ops
 
 
@@ -30,6 +37,8 @@ def _start(seed: Any, alg: Any) -> tuple[Tensor, Tensor, int]:
         number = Algorithm(alg).value
     except ValueError:
         raise ValueError(f"`alg` must be 'philox' or 'auto_select', not {alg!r}.") from None
+    if isinstance(seed, SymbolicTensor):
+        seed.shape.assert_is_compatible_with([2])
     key, counter = ops.StatelessRandomGetKeyCounter(seed)
     return key, counter, number
 
@@ -82,7 +91,7 @@ def stateless_normal(
     array([0.544, 0.207], dtype=float32)
     """
     name = name or "stateless_random_normal"
-    samples = _draw(ops.StatelessRandomNormalV2, shape, seed, alg, dtype, name)
+    samples = _draw(ops.StatelessRandomNormalV2, shape, seed, alg, float_dtype(dtype), name)
     return scaled(samples, stddev, mean, name)
 
 
@@ -102,7 +111,7 @@ def stateless_truncated_normal(
     array([0.544, 0.207], dtype=float32)
     """
     name = name or "stateless_truncated_normal"
-    samples = _draw(ops.StatelessTruncatedNormalV2, shape, seed, alg, dtype, name)
+    samples = _draw(ops.StatelessTruncatedNormalV2, shape, seed, alg, float_dtype(dtype), name)
     return scaled(samples, stddev, mean, name)
 
 
@@ -113,7 +122,7 @@ def stateless_shuffle(
     """The slices along the first axis, in a random order.
 
     >>> tf.random.experimental.stateless_shuffle([1, 2, 3, 4], seed=[1, 2]).numpy()
-    array([1, 2, 3, 4], dtype=int32)
+    array([1, 4, 3, 2], dtype=int32)
     """
     return ops.StatelessShuffle(value, *_start(seed, alg), name=name or "stateless_shuffle")
 
@@ -125,7 +134,7 @@ def stateless_categorical(
     """For each row of `logits`, class numbers drawn with the probabilities `softmax(logits)`.
 
     >>> tf.random.stateless_categorical([[0.0, 0.0]], 5, seed=[1, 2]).numpy()
-    array([[1, 2]])
+    array([[1, 1, 0, 1, 1]])
     """
     dtype = dtype_among(dtype or dtypes.int64, dtypes.INDEX)
     name = name or "stateless_categorical"
