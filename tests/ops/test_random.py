@@ -117,3 +117,12 @@ def test_impossible_sizes_are_refused(seed):
 def test_threefry_is_refused():
     with pytest.raises(tf.errors.InvalidArgumentError, match="Philox"):
         tf.random.stateless_normal([2], [1, 2], alg="threefry")
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_a_traced_gradient_uses_the_mask_of_its_own_call(seed):
+    drop, x = tf.function(lambda x: tf.nn.dropout(x, 0.5, seed=seed)), tf.Variable(tf.ones(50))
+    with tf.GradientTape(persistent=True) as tape:
+        results = [drop(x), drop(x)]
+    for result in results:
+        np.testing.assert_array_equal(tape.gradient(result, x), result)

@@ -188,7 +188,7 @@ def _(input: TensorShape, sizes: Any, out_backprop: TensorShape, **_: Any) -> Te
     return TensorShape(sizes).with_rank(4)
 
 
-@windows.gradient_of(Conv2D)
+@Conv2D.gradient
 def _(
     upstream: Tensor, needs: Needs, input: Tensor, filter: Tensor, attrs: dict[str, Any]
 ) -> tuple[Any, Any]:
@@ -198,7 +198,7 @@ def _(
     )
 
 
-@windows.gradient_of(Conv2DBackpropInput)
+@Conv2DBackpropInput.gradient
 def _(
     upstream: Tensor, needs: Needs, filter: Tensor, out_backprop: Tensor, attrs: dict[str, Any]
 ) -> tuple[None, Any, Any]:
@@ -210,7 +210,7 @@ def _(
     )
 
 
-@windows.gradient_of(Conv2DBackpropFilter)
+@Conv2DBackpropFilter.gradient
 def _(
     upstream: Tensor, needs: Needs, input: Tensor, out_backprop: Tensor, attrs: dict[str, Any]
 ) -> tuple[Any, None, Any]:

@@ -136,12 +136,12 @@ MaxPoolGrad.shape(lambda orig_input, *others, **attrs: orig_input.with_rank(4))
 MaxPoolGradGrad.shape(_pooled_shape)
 
 
-@windows.gradient_of(MaxPool)
+@MaxPool.gradient
 def _(upstream: Tensor, input: Tensor, output: Tensor, attrs: dict[str, Any]) -> Tensor:
     return MaxPoolGrad(input, output, upstream, **attrs)
 
 
-@windows.gradient_of(MaxPoolGrad)
+@MaxPoolGrad.gradient
 def _(
     upstream: Tensor, orig_input: Tensor, orig_output: Tensor, attrs: dict[str, Any]
 ) -> tuple[Tensor, Tensor, Tensor]:
@@ -151,7 +151,7 @@ def _(
     return ZerosLike(orig_input), ZerosLike(orig_output), of_grad
 
 
-@windows.gradient_of(MaxPoolGradGrad)
+@MaxPoolGradGrad.gradient
 def _(
     upstream: Tensor, orig_input: Tensor, orig_output: Tensor, attrs: dict[str, Any]
 ) -> tuple[Tensor, Tensor, Tensor]:
@@ -208,11 +208,11 @@ AvgPool.shape(_pooled_shape)
 AvgPoolGrad.shape(lambda sizes, grad, **attrs: TensorShape(sizes).with_rank(4))
 
 
-@windows.gradient_of(AvgPool)
+@AvgPool.gradient
 def _(upstream: Tensor, value_shape: Shape, attrs: dict[str, Any]) -> Tensor:
     return AvgPoolGrad(value_shape, upstream, **attrs)
 
 
-@windows.gradient_of(AvgPoolGrad)
+@AvgPoolGrad.gradient
 def _(upstream: Tensor, attrs: dict[str, Any]) -> tuple[None, Tensor]:
     return None, AvgPool(upstream, **attrs)

@@ -6,15 +6,11 @@ it cannot express is added by a copy.
 """
 
 import functools
-import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
-
-from tfnb._src.core.gradient_rule import kept_shape
-from tfnb._src.core.op_def import OpDef
 
 Ints = tuple[int, ...]
 Pair = tuple[int, int]
@@ -134,24 +130,3 @@ def sliding(
         shared.append(both)
         extra[:0] = [before - both, after - both]
     return Sliding((counts[0], counts[1]), (shared[0], shared[1]), tuple(extra) * any(extra))
-
-
-def gradient_of(op: OpDef) -> Callable[[Callable[..., Any]], Any]:
-    """Registers a gradient rule that takes all the window's attributes in one dict, `attrs`."""
-    signature = op.signature
-
-    def register(rule: Callable[..., Any]) -> Any:
-        wanted = inspect.signature(rule).parameters
-
-        def keep(inputs: Any, attrs: Any, outputs: Any, tracked: Any) -> dict[str, Any]:
-            given = signature.defaults | attrs
-            known = {argument.name: x for argument, x in zip(signature.inputs, inputs, strict=True)}
-            known["output"] = outputs[0]
-            known["attrs"] = {name: given[name] for name in signature.attribute_readers}
-            shapes = [name for name in known if f"{name}_shape" in wanted]
-            known |= {f"{name}_shape": kept_shape(known[name]) for name in shapes}
-            return {name: known[name] for name in wanted if name in known}
-
-        return op.gradient(rule, keep)
-
-    return register
