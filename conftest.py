@@ -5,6 +5,8 @@ import pytest
 
 import tfnb
 
+pytest.register_assert_rewrite("tests.cases.checks")
+
 
 @pytest.fixture(autouse=True)
 def _names_in_examples(doctest_namespace):

@@ -35,6 +35,8 @@ from tfnb._src.core.type_spec import TensorSpec, TypeSpec, type_spec_from_value
 from tfnb._src.library import wiring as _wiring
 from tfnb._src.library.arrays import *
 from tfnb._src.library.control_flow import *
+from tfnb._src.library.functional import *
+from tfnb._src.library.graphs import *
 from tfnb._src.library.math import *
 from tfnb._src.library.nn import *
 from tfnb._src.library.state import *
@@ -44,3 +46,10 @@ from tfnb.dtypes import *
 from tfnb.version import VERSION as __version__
 
 _wiring.connect()
+
+
+def load_ipython_extension(ipython: object) -> None:
+    """What `%load_ext tfnb` calls."""
+    from tfnb.notebook import _magics
+
+    _magics.load(ipython)  # type: ignore[arg-type]

@@ -81,7 +81,8 @@ def _check_trace(case, recorded, concrete, inputs, their_shapes):
             assert tf.TensorShape(ours).is_subtype_of(tf.TensorShape(theirs)), "we infer less"
     if isinstance(recorded.get("gradients"), list):
         seen = running.describe(tf, running.gradients(tf, concrete, inputs))
-        assert_same(seen, recorded["gradients"], case, sparse_matters=False)
+        expected = recorded.get("traced_gradients", recorded["gradients"])
+        assert_same(seen, expected, case, sparse_matters=False)
 
 
 def ops_used(case):

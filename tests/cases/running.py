@@ -126,10 +126,19 @@ def observe(tf, case):
         return static_shapes(tf, concrete)
 
     seen["traced"] = outcome(traced)
+    if isinstance(seen["traced"], list) and isinstance(seen.get("gradients"), list):
+        # A graph has zeros for some gradients that are None in eager code.
+        through = outcome(lambda: describe(tf, gradients(tf, tf.function(function), inputs)))
+        if isinstance(through, list) and _nones(through) != _nones(seen["gradients"]):
+            seen["traced_gradients"] = through
     if not fails and inputs:
         seen["any_size"] = outcome(lambda: traced_loosely(True))
         seen["any_rank"] = outcome(lambda: traced_loosely(False))
     return seen
+
+
+def _nones(described):
+    return ["python" in leaf for leaf in described]
 
 
 def describe_op_def(op_def):

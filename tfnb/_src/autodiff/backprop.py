@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -35,7 +36,8 @@ def backpropagate(
 
     sums: dict[int, list[Any]] = {}
     for target, seed in zip(targets, seeds, strict=True):
-        _add_to(sums, target._serial, seed)
+        if seed is not None:
+            _add_to(sums, target._serial, seed)
 
     while path:
         entry = path.pop()
@@ -43,26 +45,23 @@ def backpropagate(
         upstream, is_reached = [], False
         for serial in entry.outputs:
             terms = sums.pop(serial, None)
-            upstream.append(terms and vector_space.total(terms))
+            gradient = terms and (terms[0] if len(terms) == 1 else vector_space.total(terms))
+            upstream.append(gradient)
             if terms:
                 is_reached = True
                 if serial in wanted:
-                    sums[serial] = upstream[-1:]
-        if not is_reached:
-            continue
-        needs = [serial in on_path for serial in entry.inputs]
-        gradients = apply_rule(entry, upstream, needs, lease)
-        for serial, is_needed, gradient in zip(entry.inputs, needs, gradients, strict=False):
-            if is_needed:
-                _add_to(sums, serial, gradient)
+                    sums[serial] = [gradient]
+        if is_reached:
+            needs = list(map(on_path.__contains__, entry.inputs))
+            for index, gradient in enumerate(apply_rule(entry, upstream, needs, lease)):
+                if needs[index] and gradient is not None:
+                    _add_to(sums, entry.inputs[index], gradient)
 
     totals = {serial: vector_space.total(sums[serial]) for serial in wanted if serial in sums}
     return [totals.get(source._serial) for source in sources]
 
 
 def _add_to(sums: dict[int, list[Any]], serial: int, gradient: Any) -> None:
-    if gradient is None:
-        return
     if serial in sums:
         vector_space.accumulate(sums[serial], gradient)
     else:
@@ -111,14 +110,7 @@ def apply_rule(entry: Entry, upstream: list[Any], needs: list[bool], lease: Any)
     kept = entry.kept
     graph = local.state.graph
     if graph is not None or lease is not None:
-
-        def restore(value: Any) -> Any:
-            if type(value) is DeferredShape:
-                return value.resolve()
-            return twin(value, lease) if lease and value._serial in entry.outputs else value
-
-        kept = map_kept(restore, kept)
-
+        kept = map_kept(functools.partial(_restored, entry, lease), kept)
     if graph is None:
         gradients = rule.apply(upstream, needs, kept)
     else:
@@ -127,3 +119,9 @@ def apply_rule(entry: Entry, upstream: list[Any], needs: list[bool], lease: Any)
     for observer in observers:
         observer.rule_applied(entry, upstream, gradients)
     return gradients
+
+
+def _restored(entry: Entry, lease: Any, kept: Any) -> Any:
+    if type(kept) is DeferredShape:
+        return kept.resolve()
+    return twin(kept, lease) if lease and kept._serial in entry.outputs else kept

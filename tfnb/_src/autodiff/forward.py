@@ -107,7 +107,9 @@ class ForwardAccumulator:
         ):
             given = [tangents[serial] for serial in moving]
             found = push_forward(op, inputs, attrs, outputs, list(moving.values()), given)
-        tangents.update((y._serial, t) for y, t in zip(results, found, strict=True))
+        for result, tangent in zip(results, found, strict=True):
+            if tangent is not None:
+                tangents[result._serial] = tangent
         lease_outputs(outputs, [y._serial for y in outputs], tangents)
 
 
@@ -141,7 +143,4 @@ def push_forward(
     found = backpropagate(
         of_rule, [g for g, _ in pairs], [t for _, t in pairs], probes, consume=True
     )
-    return [
-        vector_space.zeros_like(y) if tangent is None else densified(tangent)
-        for y, tangent in zip(results, found, strict=True)
-    ]
+    return [densified(tangent) for tangent in found]

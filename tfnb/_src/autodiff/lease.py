@@ -44,7 +44,8 @@ class Lease:
 
     def __del__(self) -> None:
         for ledger in self.ledgers:
-            ledger.release(self.serials)
+            if ledger:
+                ledger.release(self.serials)
 
 
 def lease_outputs(outputs: Sequence[Any], serials: Sequence[int], ledger: Ledger) -> Lease | None:

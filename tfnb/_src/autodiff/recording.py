@@ -101,7 +101,7 @@ class Recording:
         return list(dict.fromkeys(filter(None, list(self.producers.values()))))
 
     def clear(self) -> None:
-        self.producers.release(list(self.producers))
+        self.producers.clear()
 
 
 def _site(output: Any, lease: Any) -> provenance.Site | None:

@@ -10,7 +10,7 @@ from tfnb._src.autodiff.backprop import backpropagate, path_between
 from tfnb._src.autodiff.recording import Recording
 from tfnb._src.base.dtypes import DType
 from tfnb._src.control.func_graph import DerivedGraph
-from tfnb._src.core import context, placer
+from tfnb._src.core import context
 from tfnb._src.core.context import local
 from tfnb._src.core.gradient_rule import DeferredShape, Needs, kept_shape, map_kept
 from tfnb._src.core.op_def import op
@@ -41,8 +41,8 @@ def call(function: GraphFunction, inputs: Sequence[Any]) -> Sequence[Any]:
         if any(tracked):
             return call_op(Split.of(function, tracked), inputs)[: len(function.outputs)]
 
-    device = state.direct_device
-    if device is None or not placer.is_only_device(device):
+    device = state.sole_device
+    if device is None:
         return call_op(function, inputs)
     try:
         values = [x._value for x in inputs]

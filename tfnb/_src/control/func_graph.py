@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from tfnb._src.base import errors, nest
+from tfnb._src.base import dtypes, errors, nest
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import context
@@ -194,7 +194,9 @@ def _name_of(tensor: Any) -> str:
     node: Operation | None = getattr(tensor, "op", None)
     if node is not None:
         return node.name.rpartition("/")[2]
-    return getattr(tensor._value, "name", "captured").partition(":")[0].replace("/", "_")
+    if tensor._dtype is not dtypes.resource:
+        return "captured"
+    return tensor._value.name.partition(":")[0].replace("/", "_")
 
 
 def _known_of(tensor: Any) -> Any:

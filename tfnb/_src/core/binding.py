@@ -27,41 +27,48 @@ def bind(
     signature = op.signature
     if len(args) != len(signature.inputs):
         raise TypeError(f"{op.name} takes {len(signature.inputs)} inputs, not {len(args)}.")
-    attrs = _read_attributes(op, given, node_name) if given else dict(signature.defaults)
+    attrs = signature.defaults.copy()
+    for name, value in given.items():
+        read = signature.attribute_readers.get(name)
+        if read is None:
+            raise TypeError(f"{op.name} has no attribute named {name!r}.")
+        attrs[name] = value = read(value)
+        if type(value) is DType and value not in signature.allowed.get(name, dtypes.ANY):
+            raise _wrong_dtype(op, name, value, signature.allowed[name], node_name)
 
     inputs: list[Any] = []
-    for argument, value in zip(signature.inputs, args, strict=True):
-        if argument.is_index and node_name is None:
-            inputs += map(to_indices, value) if argument.is_list else [to_indices(value)]
-        elif not argument.is_list:
-            inputs.append(_bind_tensor(op, argument, value, args, attrs, node_name))
-        elif not isinstance(value, (list, tuple)):
-            raise TypeError(f"The input {argument.name!r} of {op.name} must be a list.")
-        elif argument.is_mixed:
-            tensors = [convert_to_tensor(item) for item in value]
-            attrs[argument.type_attr or ""] = tuple([tensor._dtype for tensor in tensors])
-            inputs += tensors
+    for index, argument in enumerate(signature.inputs):
+        if argument.is_list:
+            inputs += _bind_list(op, argument, args[index], args, attrs, node_name)
+        elif argument.is_index and node_name is None:
+            inputs.append(to_indices(args[index]))
         else:
-            inputs += [_bind_tensor(op, argument, item, args, attrs, node_name) for item in value]
-        if argument.is_list and not argument.is_mixed:
-            if not value or attrs.setdefault("N", len(value)) != len(value):
-                raise _refusal(op, f"{argument.name!r} cannot be {len(value)} tensors", node_name)
-    if not attrs.keys() >= signature.attribute_readers.keys():
-        missing = signature.attribute_readers.keys() - attrs.keys()
-        raise TypeError(f"{op.name} needs the attribute {', '.join(sorted(missing))}.")
+            inputs.append(_bind_tensor(op, argument, args[index], args, attrs, node_name))
+    for name in signature.attribute_readers:
+        if name not in attrs:
+            raise TypeError(f"{op.name} needs the attribute {name!r}.")
     return inputs, attrs
 
 
-def _read_attributes(op: OpDef, given: dict[str, Any], node_name: str | None) -> dict[str, Any]:
-    signature = op.signature
-    attrs = dict(signature.defaults)
-    for name, value in given.items():
-        if name not in signature.attribute_readers:
-            raise TypeError(f"{op.name} has no attribute named {name!r}.")
-        attrs[name] = value = signature.attribute_readers[name](value)
-        if name in signature.allowed and isinstance(value, DType):
-            _check_allowed(op, name, value, node_name)
-    return attrs
+def _bind_list(
+    op: OpDef,
+    argument: Argument,
+    values: Any,
+    args: Sequence[Any],
+    attrs: dict[str, Any],
+    node_name: str | None,
+) -> list[Any]:
+    if not isinstance(values, (list, tuple)):
+        raise TypeError(f"The input {argument.name!r} of {op.name} must be a list.")
+    if argument.is_mixed:
+        tensors = [convert_to_tensor(value) for value in values]
+        attrs[argument.type_attr or ""] = tuple([tensor._dtype for tensor in tensors])
+        return tensors
+    if not values or attrs.setdefault("N", len(values)) != len(values):
+        raise _refusal(op, f"{argument.name!r} cannot be {len(values)} tensors", node_name)
+    if argument.is_index and node_name is None:
+        return [to_indices(value) for value in values]
+    return [_bind_tensor(op, argument, value, args, attrs, node_name) for value in values]
 
 
 def _bind_tensor(
@@ -76,10 +83,11 @@ def _bind_tensor(
     wanted = argument.dtype or attrs.get(type_attr)
     if not isinstance(value, Tensor):
         name = node_name and f"{node_name}/{argument.name}/"
-        value = _convert(op, argument, value, wanted or _dtype_of_peers(op, type_attr, args), name)
+        value = _convert(argument, value, wanted or _dtype_of_peers(op, type_attr, args), name)
     dtype = value._dtype
     if wanted is None:
-        _check_allowed(op, type_attr, dtype, node_name)
+        if dtype not in argument.accepted:
+            raise _wrong_dtype(op, type_attr, dtype, argument.accepted, node_name)
         attrs[type_attr] = dtype
     elif dtype is not wanted:
         problem = f"{argument.name!r} was expected to be {wanted.name}, but is {dtype.name}"
@@ -97,7 +105,7 @@ def _dtype_of_peers(op: OpDef, type_attr: str, args: Sequence[Any]) -> DType | N
     return None
 
 
-def _convert(op: OpDef, argument: Argument, value: Any, wanted: Any, name: str | None) -> Tensor:
+def _convert(argument: Argument, value: Any, wanted: Any, name: str | None) -> Tensor:
     if isinstance(value, Operand):
         return convert_to_tensor(value, name=name)
     if wanted is not None:
@@ -107,16 +115,16 @@ def _convert(op: OpDef, argument: Argument, value: Any, wanted: Any, name: str |
         return convert_to_tensor(value, None if holds_tensors else wanted, name=name)
     # An empty list has no dtype of its own, and is most often an empty shape or list of axes.
     is_python = not isinstance(value, (np.ndarray, np.generic))
-    is_index = is_python and op.signature.accepted(argument) <= dtypes.INTEGER
+    is_index = is_python and argument.accepted <= dtypes.INTEGER
     is_empty = is_index and hasattr(value, "__len__") and len(value) == 0
     return convert_to_tensor(value, dtypes.int32 if is_empty else None, name=name)
 
 
-def _check_allowed(op: OpDef, type_attr: str, dtype: DType, node_name: str | None) -> None:
-    allowed = op.signature.allowed.get(type_attr, dtypes.ANY)
-    if dtype not in allowed:
-        names = ", ".join(sorted(each.name for each in allowed))
-        raise _refusal(op, f"{type_attr!r} cannot be {dtype.name}, only {names}", node_name)
+def _wrong_dtype(
+    op: OpDef, type_attr: str, dtype: DType, allowed: frozenset[DType], node_name: str | None
+) -> Exception:
+    names = ", ".join(sorted(each.name for each in allowed))
+    return _refusal(op, f"{type_attr!r} cannot be {dtype.name}, only {names}", node_name)
 
 
 def _refusal(op: OpDef, problem: str, node_name: str | None) -> Exception:

@@ -55,6 +55,7 @@ class ThreadState:
         # The one flag of the fast path: where ops run, if they are eager and nobody observes.
         # None is always safe, since the general path works it out again.
         self.direct_device: Device | None = None
+        self.sole_device: Device | None = None  # the same, if there is no other to copy from
         self._placement: Placement | None = None
 
     def placement(self) -> Placement:
@@ -64,13 +65,14 @@ class ThreadState:
             placement = self._placement = devices.choose_device(self.requested_device)
             if self.graph is None and not observers and not placement.is_fallback:
                 self.direct_device = placement.device
+                self.sole_device = placement.device if len(devices.all_devices()) == 1 else None
         return placement
 
     def forget_placement(self) -> None:
-        self.direct_device = self._placement = None
+        self.direct_device = self.sole_device = self._placement = None
 
     def set_recorders(self, tapes: tuple[Any, ...], accumulators: tuple[Any, ...]) -> None:
-        # Tapes come first: an accumulator runs ops on the outputs, and tapes must know them by then.
+        # Tapes come first: an accumulator runs ops on the outputs, which they must know by then.
         self.tapes, self.accumulators, self.recorders = tapes, accumulators, tapes + accumulators
 
 

@@ -15,7 +15,7 @@ from tfnb._src.base.dtypes import DType
 from tfnb._src.core import placer
 from tfnb._src.core.binding import bind
 from tfnb._src.core.context import ThreadState, local, observers
-from tfnb._src.core.conversion import PYTHON_SCALARS, scalar, to_indices
+from tfnb._src.core.conversion import PYTHON_SCALARS, convert_to_tensor, scalar, to_indices
 from tfnb._src.core.devices import HOST, Device
 from tfnb._src.core.failures import explain_failure
 from tfnb._src.core.graph import SymbolicTensor
@@ -23,7 +23,8 @@ from tfnb._src.core.inference import add_node
 from tfnb._src.core.kernel_adapters import Kernel
 from tfnb._src.core.observer import Execution
 from tfnb._src.core.payloads import moved
-from tfnb._src.core.tensor import EagerTensor
+from tfnb._src.core.signature import Argument
+from tfnb._src.core.tensor import EagerTensor, Operand
 
 if TYPE_CHECKING:
     from tfnb._src.core.op_def import OpDef
@@ -44,25 +45,24 @@ class DirectPlan(dict[DType, Kernel | None]):
     @staticmethod
     def of(op: OpDef) -> DirectPlan | None:
         signature = op.signature
-        if not signature.returns_one or signature.has_lists or signature.takes_device:
+        if op.host_only or signature.takes_device or signature.has_lists:
             return None
-        output = signature.outputs[0]
-        kinds = "".join(
-            "i"
-            if a.is_index
-            else "t"
-            if a.type_attr == signature.main_type and not a.on_host
-            else "?"
-            for a in signature.inputs
-        )
-        fits = signature.main_type and (output.dtype or output.type_attr == signature.main_type)
-        if op.host_only or not fits or kinds.rstrip("i") != "t" and kinds != "tt":
+        if not signature.inputs or not signature.returns_one or signature.main_type is None:
             return None
-        return DirectPlan(op, kinds == "tt")
+        if signature.outputs[0].type_attr not in (None, signature.main_type):
+            return None
+        first, *others = signature.inputs
+
+        def is_operand(argument: Argument) -> bool:
+            return argument.type_attr == signature.main_type and not argument.on_host
+
+        is_binary = len(others) == 1 and is_operand(others[0])
+        fits = is_operand(first) and (is_binary or all(argument.is_index for argument in others))
+        return DirectPlan(op, is_binary) if fits else None
 
     def __missing__(self, dtype: DType) -> Kernel | None:
         signature = self.op.signature
-        fits = dtype._torch and dtype in signature.accepted(signature.inputs[0])
+        fits = dtype._torch and dtype in signature.inputs[0].accepted
         kernel = self[dtype] = self.op.kernel_of(dtype) if fits else None
         return kernel
 
@@ -74,11 +74,13 @@ def dispatch(op: OpDef, *args: Any, name: str | None = None, **attrs: Any) -> An
     `dispatch_fully` would do no more than the lines here, at several times the cost.
     """
     state = local.state
-    plan = op.direct
-    if plan is None or len(args) != plan.arity:
+    plan, device = op.direct, state.direct_device
+    if plan is None or device is None or len(args) != plan.arity:
         return dispatch_fully(op, args, attrs, name, state)
     x = args[0]
-    device = state.direct_device
+    if type(x) is not EagerTensor or (plan.is_binary and type(args[1]) is not EagerTensor):
+        args = _with_operands_converted(args, plan.is_binary, device)
+        x = args[0]
     if type(x) is not EagerTensor or x._device is not device:
         return dispatch_fully(op, args, attrs, name, state)
     dtype = x._dtype
@@ -88,10 +90,7 @@ def dispatch(op: OpDef, *args: Any, name: str | None = None, **attrs: Any) -> An
 
     if plan.is_binary:
         y = args[1]
-        if type(y) in PYTHON_SCALARS:
-            y = scalar(y, dtype, device)
-            args = (x, y)
-        elif type(y) is not EagerTensor or y._dtype is not dtype or y._device is not device:
+        if type(y) is not EagerTensor or y._dtype is not dtype or y._device is not device:
             return dispatch_fully(op, args, attrs, name, state)
         values: Sequence[Any] = (x._value, y._value)
     elif plan.arity == 1:
@@ -110,12 +109,28 @@ def dispatch(op: OpDef, *args: Any, name: str | None = None, **attrs: Any) -> An
     return output
 
 
+def _with_operands_converted(args: Sequence[Any], is_binary: bool, device: Device) -> Any:
+    """The arguments with variables read, and a Python number in the dtype of its partner."""
+    x = args[0]
+    if type(x) is not EagerTensor and isinstance(x, Operand):
+        x = convert_to_tensor(x)
+    if not is_binary:
+        return x, *args[1:]
+    y = args[1]
+    if type(y) in PYTHON_SCALARS:
+        return x, scalar(y, x._dtype, device) if type(x) is EagerTensor else y
+    if type(y) is not EagerTensor and isinstance(y, Operand):
+        y = convert_to_tensor(y)
+    if type(x) in PYTHON_SCALARS and type(y) is EagerTensor:
+        x = scalar(x, y._dtype, device)
+    return x, y
+
+
 def dispatch_fully(
     op: OpDef, args: Sequence[Any], given: dict[str, Any], name: str | None, state: ThreadState
 ) -> Any:
     """Calls an op, whatever its arguments are and whoever is watching."""
     graph = state.graph
-    outputs: Sequence[Any]
     if graph is not None:
         name = graph.unique_name(name or op.name)
         inputs, attrs = bind(op, args, given, name)
@@ -123,63 +138,72 @@ def dispatch_fully(
         _record(state, op, inputs, attrs, node.outputs)
         return op.signature.as_result(node.outputs) if op.signature.outputs else node
 
+    if observers:
+        return op.signature.as_result(_run_observed(op, args, given, state))
     inputs, attrs = bind(op, args, given, None)
-    placement = placer.place(op, inputs, attrs, state.placement())
-    if not observers:
-        outputs = run_kernel(op, inputs, attrs, placement.device)
-        _record(state, op, inputs, attrs, outputs)
-        return op.signature.as_result(outputs)
-
-    execution = Execution(op, inputs, attrs, placement, time.perf_counter_ns())
-    try:
-        execution.outputs = outputs = run_kernel(op, inputs, attrs, placement.device)
-        execution.end = time.perf_counter_ns()
-        _record(state, op, inputs, attrs, outputs)
-    except Exception as error:
-        execution.end, execution.error = time.perf_counter_ns(), error
-        raise
-    finally:
-        for observer in observers:
-            observer.op_ran(execution)
+    device = state.sole_device or placer.place(op, inputs, attrs, state.placement()).device
+    outputs = run_kernel(op, inputs, attrs, device, state.sole_device is None)
+    _record(state, op, inputs, attrs, outputs)
     return op.signature.as_result(outputs)
 
 
+def _run_observed(
+    op: OpDef, args: Sequence[Any], given: dict[str, Any], state: ThreadState
+) -> Sequence[Any]:
+    run = Execution(op, args, {}, state.placement(), time.perf_counter_ns())
+    try:
+        run.inputs, run.attrs = bind(op, args, given, None)
+        run.placement = placer.place(op, run.inputs, run.attrs, run.placement)
+        run.start = time.perf_counter_ns()
+        run.outputs = run_kernel(op, run.inputs, run.attrs, run.placement.device)
+        run.end = time.perf_counter_ns()
+        _record(state, op, run.inputs, run.attrs, run.outputs)
+    except Exception as error:
+        run.end, run.error = time.perf_counter_ns(), error
+        raise
+    finally:
+        for observer in observers:
+            observer.op_ran(run)
+    return run.outputs
+
+
 def _record(
-    state: ThreadState, op: OpDef, inputs: list[Any], attrs: dict[str, Any], outputs: Sequence[Any]
+    state: ThreadState, op: OpDef, inputs: Any, attrs: dict[str, Any], outputs: Sequence[Any]
 ) -> None:
     for recorder in state.recorders:
         recorder.record(op, inputs, attrs, outputs)
 
 
 def run_kernel(
-    op: OpDef, inputs: Sequence[Any], attrs: dict[str, Any], device: Device
+    op: OpDef, inputs: Sequence[Any], attrs: dict[str, Any], device: Device, may_copy: bool = True
 ) -> list[EagerTensor]:
     """The eager handler: unwraps the inputs, runs the kernel and wraps what it returns."""
     signature = op.signature
+    arguments = signature.flat_inputs(attrs, len(inputs)) if signature.reads_tensors else None
     values = []
-    for argument, x in zip(signature.flat_inputs(attrs, len(inputs)), inputs, strict=True):
-        if type(x) is SymbolicTensor:
-            raise TypeError(x.out_of_scope())
+    for index, x in enumerate(inputs):
         if type(x) is not EagerTensor:
+            if type(x) is SymbolicTensor:
+                raise TypeError(x.out_of_scope())
             values.append(x)
-        elif argument.on_host:
+        elif arguments and arguments[index].on_host:
             values.append(x._value.tolist())
         else:
-            values.append(x._value if x._device is device else moved(x._value, device.torch_device))
+            values.append(moved(x._value, device.torch_device) if may_copy else x._value)
 
     kernel = op.kernel_of(attrs.get(signature.main_type or ""))
-    keywords = {name: attrs[name] for name in signature.attribute_readers}
+    keywords = {}
+    for name in signature.attribute_readers:
+        keywords[name] = attrs[name]
     if signature.takes_device:
         keywords["device"] = device.torch_device
     try:
         results = signature.as_outputs(kernel(*signature.group(values, attrs), **keywords))
     except Exception as error:
-        raise explain_failure(op, inputs, attrs, error) from None
+        raise explain_failure(op, inputs, attrs, error) from error.__cause__
 
-    types = signature.output_dtypes(attrs, len(results))
-    if device is HOST and placer.is_only_device(HOST):
-        return [EagerTensor(value, t, HOST) for value, t in zip(results, types, strict=True)]
-    return [
-        EagerTensor(moved(value, device.torch_device), t, HOST if t is dtypes.string else device)
-        for value, t in zip(results, types, strict=True)
-    ]
+    outputs = []
+    for index, dtype in enumerate(signature.output_dtypes(attrs, len(results))):
+        value = moved(results[index], device.torch_device) if may_copy else results[index]
+        outputs.append(EagerTensor(value, dtype, HOST if dtype is dtypes.string else device))
+    return outputs

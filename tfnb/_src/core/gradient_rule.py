@@ -22,6 +22,7 @@ from typing import Any
 
 from tfnb._src.base import dtypes
 from tfnb._src.core import hooks
+from tfnb._src.core.context import executing_eagerly
 from tfnb._src.core.signature import Signature
 from tfnb._src.core.tensor import EagerTensor, Tensor
 
@@ -52,7 +53,7 @@ def kept_shape(tensor: Any) -> Any:
     shape = tensor._held_shape if tensor._dtype is dtypes.resource else tensor.shape
     if shape.is_fully_defined():
         return list(shape)
-    return list(tensor._value.shape) if type(tensor) is EagerTensor else DeferredShape(tensor)
+    return list(tensor._value.shape) if executing_eagerly() else DeferredShape(tensor)
 
 
 def map_kept(function: Callable[[Any], Any], kept: Any) -> Any:
@@ -76,6 +77,7 @@ class GradientRule:
     ) -> None:
         first, *names = inspect.signature(function).parameters
         self.function = function
+        self.names = names
         self.takes_raw_upstream = first == "raw_upstream"
         self.takes_needs = "needs" in names
         self.reads_outputs = keep is not None or "output" in names
@@ -149,8 +151,7 @@ class PerInputRule(GradientRule):
         gradients: list[Any] = [None] * len(needs)
         for index, part in self.parts:
             if needs[index]:
-                arguments = [kept[name] for name, _ in part.readers]
-                gradients[index] = part.function(upstream[0], *arguments)
+                gradients[index] = part.function(upstream[0], *map(kept.get, part.names))
         return gradients
 
     @property

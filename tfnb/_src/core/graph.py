@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from tfnb._src.base import errors, provenance
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape
-from tfnb._src.core import context, hooks
+from tfnb._src.core import context, hooks, scopes
 from tfnb._src.core.signature import Effect
-from tfnb._src.core.tensor import Tensor, next_serial
+from tfnb._src.core.tensor import Operand, Tensor, next_serial
 
 if TYPE_CHECKING:
     from tfnb._src.core.op_def import OpDef
@@ -49,6 +50,14 @@ class SymbolicTensor(Tensor):
     def set_shape(self, shape: Any) -> None:
         self._shape = self._shape.merge_with(shape)
 
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        """The value in a session, or in the default one."""
+        return hooks.run_in_session(self, feed_dict, session)
+
+    def __hash__(self) -> int:
+        # The keys of a feed_dict are tensors. Those of a function have no such use.
+        return super().__hash__() if self.graph.building_function else self._serial
+
     def consumers(self) -> list[Operation]:
         return [node for node in self.graph.nodes if any(x is self for x in node.inputs)]
 
@@ -63,9 +72,7 @@ class SymbolicTensor(Tensor):
         self._refuse("Using a tensor as a Python bool")
 
     def __iter__(self) -> Any:
-        if self._shape.rank != 0 and self._shape[0] is None:
-            self._refuse("Iterating over a tensor of unknown length")
-        return super().__iter__()
+        self._refuse("Iterating over a tensor (tf.unstack takes one apart)")
 
     def __len__(self) -> int:
         raise TypeError(f"len() is not defined for {self!r}. Use `.shape` or tf.shape().")
@@ -111,9 +118,11 @@ class Operation:
         self.definition = definition
         self.inputs = tuple(inputs)
         self.attrs = attrs
+        self.control_inputs: Sequence[Operation] = graph.control_scope
         self.outputs: list[SymbolicTensor] = []
         self.requested_device = state.requested_device
         self.site = graph.site_override or provenance.user_site()
+        self.origin = self  # for a node of an optimised graph, the node as it was traced
 
     @property
     def type(self) -> str:
@@ -141,6 +150,15 @@ class Operation:
             raise ValueError(f"Operation {self.name!r} has no attribute named {name!r}.")
         return self.attrs[name]
 
+    @property
+    def node_def(self) -> Any:
+        """The node as a NodeDef message."""
+        return hooks.node_def(self)
+
+    def run(self, feed_dict: Any = None, session: Any = None) -> None:
+        """Runs this node in a session, or in the default one."""
+        hooks.run_in_session(self, feed_dict, session)
+
     def values(self) -> tuple[SymbolicTensor, ...]:
         return tuple(self.outputs)
 
@@ -164,6 +182,11 @@ class Graph:
     def __init__(self) -> None:
         self.nodes: list[Operation] = []
         self.site_override: provenance.Site | None = None
+        self.control_scope: tuple[Operation, ...] = ()
+        self.seed: int | None = None
+        self.finalized = False
+        self.version = 0  # rises whenever a node that was already there is changed
+        self._collections: dict[Any, list[Any]] = {}
         self._name_counts: dict[str, int] = {}
 
     @contextlib.contextmanager
@@ -180,6 +203,88 @@ class Graph:
             yield
         finally:
             self.site_override = outer
+
+    @contextlib.contextmanager
+    def control_dependencies(self, control_inputs: Any) -> Iterator[None]:
+        """Makes the nodes of a `with` block wait for these. None lifts the blocks around it."""
+        outer = self.control_scope
+        nodes = [self._as_control_input(each) for each in control_inputs or ()]
+        waited_for = [*outer, *filter(None, nodes)] if control_inputs is not None else []
+        self.control_scope = tuple(dict.fromkeys(waited_for))
+        try:
+            yield
+        finally:
+            self.control_scope = outer
+
+    def _as_control_input(self, value: Any) -> Operation | None:
+        if not isinstance(value, (Operation, Operand)) and value is not None:
+            raise TypeError(f"A control input must be a tensor or an operation, not {value!r}.")
+        node = value if isinstance(value, Operation) else getattr(value, "op", None)
+        # What ran eagerly, or runs before a function is called, is over by then in any case.
+        return node if node is not None and node.graph is self else None
+
+    @contextlib.contextmanager
+    def name_scope(self, name: str | None) -> Iterator[str]:
+        """Like tf.name_scope, in this graph."""
+        with self._if_not_default(), scopes.name_scope(name or "") as scope:
+            yield scope
+
+    @contextlib.contextmanager
+    def device(self, device_name_or_function: Any) -> Iterator[None]:
+        """Like tf.device, in this graph."""
+        with self._if_not_default(), scopes.device(device_name_or_function):
+            yield
+
+    def _if_not_default(self) -> contextlib.AbstractContextManager[Any]:
+        return contextlib.nullcontext() if context.local.state.graph is self else self.as_default()
+
+    def get_name_scope(self) -> str:
+        return scopes.get_current_name_scope()
+
+    def finalize(self) -> None:
+        """Makes it an error to add a node, as one might by mistake in a training loop."""
+        self.finalized = True
+
+    def as_graph_def(self, from_version: Any = None, add_shapes: bool = False) -> Any:
+        """The graph as a GraphDef message, with the functions that it calls."""
+        if from_version is not None:
+            raise ValueError("`from_version` is not supported.")
+        return hooks.graph_def(self, add_shapes)
+
+    @property
+    def collections(self) -> list[Any]:
+        return list(self._collections)
+
+    def get_all_collection_keys(self) -> list[str]:
+        return [name for name in self._collections if isinstance(name, str)]
+
+    def add_to_collection(self, name: Any, value: Any) -> None:
+        self.get_collection_ref(name).append(value)
+
+    def add_to_collections(self, names: Any, value: Any) -> None:
+        for name in dict.fromkeys([names] if isinstance(names, str) else names):
+            self.add_to_collection(name, value)
+
+    def get_collection_ref(self, name: Any) -> list[Any]:
+        return self._collections.setdefault(name, [])
+
+    def get_collection(self, name: Any, scope: str | None = None) -> list[Any]:
+        """The items of a collection, or those whose names start with the pattern `scope`."""
+        items = self._collections.get(name, [])
+        return [x for x in items if scope is None or re.match(scope, getattr(x, "name", "\0"))]
+
+    def clear_collection(self, name: Any) -> None:
+        self._collections.pop(name, None)
+
+    def as_graph_element(self, obj: Any) -> SymbolicTensor | Operation:
+        """The tensor or node of this graph that `obj` is, or is the name of."""
+        if isinstance(obj, str):
+            return self.get_tensor_by_name(obj) if ":" in obj else self.get_operation_by_name(obj)
+        if not isinstance(obj, (SymbolicTensor, Operation)):
+            raise TypeError(f"Cannot convert a {type(obj).__name__} to a tensor or an operation.")
+        if obj.graph is not self:
+            raise ValueError(f"{obj!r} is not an element of this graph.")
+        return obj
 
     def get_operations(self) -> list[Operation]:
         return list(self.nodes)

@@ -11,3 +11,6 @@ shape_node: Callable[..., Any]  # (symbolic tensor) -> its shape, as a tensor
 jacobian: Callable[..., Any]  # (tape, target, sources, ...) -> GradientTape.jacobian's result
 batch_jacobian: Callable[..., Any]  # likewise, for GradientTape.batch_jacobian
 convert_function: Callable[..., Any]  # (function) -> the function after AutoGraph
+graph_def: Callable[..., Any]  # (graph, add_shapes) -> a GraphDef message
+node_def: Callable[..., Any]  # (node) -> a NodeDef message
+run_in_session: Callable[..., Any]  # (tensor or node, feed_dict, session) -> its value

@@ -26,6 +26,8 @@ def add_node(
     graph: Graph, name: str, op: OpDef, inputs: Sequence[Tensor], attrs: dict[str, Any]
 ) -> Operation:
     """Appends a node to a graph. Inputs from outside the graph are captured."""
+    if graph.finalized:
+        raise RuntimeError("The graph is finalized, and cannot be changed.")
     own = [
         x if type(x) is SymbolicTensor and x.op.graph is graph else graph.capture(x) for x in inputs
     ]

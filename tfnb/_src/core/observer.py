@@ -14,7 +14,7 @@ class Execution:
     """One run of a kernel. Times are from `time.perf_counter_ns`."""
 
     op: Any
-    inputs: Sequence[Any]  # tensors, but Python values for axes and shapes
+    inputs: Sequence[Any]  # tensors, with Python values for axes, or as given if they were refused
     attrs: dict[str, Any]
     placement: Placement
     start: int
@@ -35,7 +35,10 @@ class Observer:
     def node_ran(
         self, node: Any, results: Sequence[Any], start: int, end: int, error: Exception | None
     ) -> None:
-        """Generated code ran a node. `results` are payloads, not tensors."""
+        """Generated code ran a node. `results` are payloads, or on failure the input tensors."""
+
+    def value_made(self, tensor: Any) -> None:
+        """tf.constant made a tensor, or tf.Variable a handle. No op is involved in either."""
 
     def value_read(self, tensor: Any) -> None:
         """The value of a tensor left for NumPy or Python."""

@@ -69,6 +69,7 @@ class Argument:
     on_host: bool = False
     # Eager ops take an axis or a shape as Python ints, and never make a tensor of it.
     is_index: bool = False
+    accepted: frozenset[DType] = dtypes.ANY
 
 
 def _argument(name: str, annotation: Any) -> Argument:
@@ -134,8 +135,11 @@ class Signature:
 
         output_attrs = {argument.type_attr for argument in self.outputs}
         for argument in self.inputs:
+            fixed = argument.dtype and frozenset([argument.dtype])
+            argument.accepted = fixed or self.allowed.get(argument.type_attr or "", dtypes.ANY)
             if argument.on_host and argument.type_attr not in output_attrs:
-                argument.is_index = self.accepted(argument) <= dtypes.INTEGER
+                argument.is_index = argument.accepted <= dtypes.INTEGER
+        self.reads_tensors = any(a.on_host and not a.is_index for a in self.inputs)
         # The type attribute that picks the kernel.
         typed = (a for a in self.inputs + self.outputs if not a.is_index and not a.is_mixed)
         candidates = [argument.type_attr for argument in typed if argument.type_attr]
@@ -147,12 +151,6 @@ class Signature:
             self.defaults[name] = parameter.default
         if parameter.annotation == Function:
             self.function_attrs.append(name)
-
-    def accepted(self, argument: Argument) -> frozenset[DType]:
-        """The dtypes that an input may have."""
-        if argument.dtype is not None:
-            return frozenset([argument.dtype])
-        return self.allowed.get(argument.type_attr or "", dtypes.ANY)
 
     def group(self, flat: Sequence[Any], attrs: Mapping[str, Any]) -> Sequence[Any]:
         """One item for each input, where dispatch and graphs have one for each tensor."""
@@ -178,7 +176,9 @@ class Signature:
 
     def output_dtypes(self, attrs: Mapping[str, Any], count: int) -> Sequence[DType]:
         """The dtypes of `count` outputs. An op has plain outputs, or else one list."""
-        types = [a.dtype or attrs[a.type_attr or ""] for a in self.outputs]
+        types = []
+        for output in self.outputs:
+            types.append(output.dtype or attrs[output.type_attr or ""])
         if types and self.outputs[0].is_list:
             return types[0] if self.outputs[0].is_mixed else types * count
         return types

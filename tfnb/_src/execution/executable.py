@@ -62,7 +62,7 @@ class Executable:
             f"\n\nThe node {node.name!r} of {node.graph.name!r} failed. It was made here:\n"
             f"{provenance.describe_site(node.site)}"
         )
-        report_node(node, [], time.perf_counter_ns(), failure)
+        report_node(node, inputs, time.perf_counter_ns(), failure)
         return failure
 
     def _input_at_failure(self, tensor: SymbolicTensor, local_values: Any) -> Any:

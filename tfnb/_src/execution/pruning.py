@@ -10,14 +10,14 @@ from tfnb._src.core.signature import Effect
 
 def needed_nodes(
     graph: Graph,
-    outputs: Iterable[SymbolicTensor],
+    outputs: Iterable[SymbolicTensor | Operation],
     with_effects: bool = True,
     inputs_of: Callable[[Operation], Sequence[SymbolicTensor]] = lambda node: node.inputs,
 ) -> list[Operation]:
     """The nodes that the outputs depend on and those that change state, in program order."""
-    needed = {output.op for output in outputs}
+    needed = {each if isinstance(each, Operation) else each.op for each in outputs}
     for node in reversed(graph.nodes):
         if node in needed or (with_effects and node.effect is Effect.WRITES_STATE):
             needed.add(node)
-            needed.update([x.op for x in inputs_of(node)])
+            needed.update([x.op for x in inputs_of(node)], node.control_inputs)
     return [node for node in graph.nodes if node in needed]

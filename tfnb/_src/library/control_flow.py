@@ -122,7 +122,7 @@ def while_loop(
         values, rounds = loop_vars, 0
         while (maximum_iterations is None or rounds < maximum_iterations) and cond(*values):
             values, rounds = step(*values), rounds + 1
-        final = list(values)
+        final = nest.map_structure(convert_to_tensor, list(values), expand_composites=True)
     else:
         final = _staged_loop(cond, step, loop_vars, shape_invariants, maximum_iterations, name)
     if not back_prop:

@@ -125,15 +125,15 @@ class BroadcastingRule(PerInputRule):
         kept = PerInputRule.keep(self, inputs, attrs, outputs, tracked)
         for index, _ in self.parts:
             if tracked[index] and _may_be_broadcast(inputs[index], inputs, outputs[0]):
-                kept[f"shape of input {index}"] = kept_shape(inputs[index])
+                kept.setdefault("shapes", {})[index] = kept_shape(inputs[index])
         return kept
 
     def apply(self, upstream: Sequence[Any], needs: Needs, kept: dict[str, Any]) -> list[Any]:
         gradients = PerInputRule.apply(self, upstream, needs, kept)
-        for index, _ in self.parts:
-            shape = kept.get(f"shape of input {index}")
-            if shape is not None and gradients[index] is not None:
-                gradients[index] = unbroadcast(gradients[index], shape)
+        if "shapes" in kept:
+            for index, shape in kept["shapes"].items():
+                if gradients[index] is not None:
+                    gradients[index] = unbroadcast(gradients[index], shape)
         return gradients
 
 

@@ -90,7 +90,7 @@ def BroadcastTo(input: T, shape: Host[Tidx]) -> T:
 
 @BroadcastTo.shape
 def _(input: TensorShape, shape: Any) -> TensorShape:
-    target = TensorShape(shape)
+    target = TensorShape(shape and [None if size == -1 else size for size in shape])
     if input and target:
         both = broadcast_shapes(input, target)
         if not both.is_compatible_with(target):

@@ -75,7 +75,12 @@ class ConcreteFunction:
     """
 
     def __init__(
-        self, graph: FunctionGraph, function_type: FunctionType, python_function: Any, cause: str
+        self,
+        graph: FunctionGraph,
+        function_type: FunctionType,
+        python_function: Any,
+        autograph: bool,
+        cause: str,
     ) -> None:
         self.graph = graph
         self.function_type = function_type
@@ -83,6 +88,7 @@ class ConcreteFunction:
         self._function = graph.as_function()
         self._signature: inspect.Signature | None = None
         self._python_function = python_function
+        self._autograph = autograph
         self._cause = cause
         self._site = provenance.user_site()
 
@@ -108,9 +114,19 @@ class ConcreteFunction:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Runs the graph. Arguments that were Python values in the trace may be left out."""
+        try:
+            arguments = self._bind(args, kwargs)
+        except TypeError:
+            tensors = self._bind_flat(args, kwargs)
+            if tensors is None:
+                raise
+            return self._call_flat(tensors)
+        return self._call_flat(arguments.tensors, arguments.variables)
+
+    def _bind(self, args: Sequence[Any], kwargs: dict[str, Any]) -> Arguments:
         function_type = self.function_type
         self._signature = self._signature or function_type.signature()
-        given = self._signature.bind(*args, **self._by_parameter(kwargs)).arguments
+        given = self._signature.bind(*args, **kwargs).arguments
         arguments = Arguments()
         for name, expected in zip(function_type.names, function_type.types, strict=True):
             if name not in given:
@@ -119,20 +135,28 @@ class ConcreteFunction:
                 continue
             actual = arguments.type_of(converted_for(expected, given[name]))
             if not is_subtype(actual, expected):
-                problem = f"{self.graph.name} was traced for {name}: {expected}, not {actual}."
-                are_tensors = type(actual) is type(expected) is TensorType
-                if are_tensors and actual.dtype is not expected.dtype:
-                    raise errors.invalid_argument(problem)
-                raise TypeError(problem)
-        return self._call_flat(arguments.tensors, arguments.variables)
+                raise TypeError(
+                    f"{self.graph.name} was traced for {name}: {expected}, not {actual}."
+                )
+        return arguments
 
-    def _by_parameter(self, kwargs: dict[str, Any]) -> dict[str, Any]:
-        """A tensor can also be passed by the name that its TensorSpec gave it."""
-        if kwargs.keys() <= set(self.function_type.names):
-            return kwargs
-        specs = zip(self.function_type.names, self.structured_input_signature[0], strict=False)
-        renamed = {spec.name: name for name, spec in specs if isinstance(spec, TensorSpec)}
-        return {renamed.get(name, name): value for name, value in kwargs.items()}
+    def _bind_flat(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Tensor] | None:
+        """The other way to call: just the tensors, in order or by their placeholders' names."""
+        parameters = self.graph.parameters
+        tensors = [*args, *(kwargs.get(x.op.name) for x in parameters[len(args) :])]
+        if len(args) + len(kwargs) != len(parameters):
+            return None
+        for parameter, tensor in zip(parameters, tensors, strict=True):
+            if not isinstance(tensor, Tensor) or not tensor.shape.is_compatible_with(
+                parameter.shape
+            ):
+                return None
+            if tensor.dtype is not parameter.dtype:
+                raise errors.invalid_argument(
+                    f"{self.graph.name} was traced for {parameter.op.name} of dtype "
+                    f"{parameter.dtype.name}, not {tensor.dtype.name}."
+                )
+        return tensors
 
     def _call_flat(self, tensors: list[Any], variables: Sequence[Any] = ()) -> Any:
         if len(tensors) != len(self.graph.parameters):

@@ -172,7 +172,9 @@ class Function:
 
         kinds = self._parameters.kinds(len(names), key.keys)
         function_type = FunctionType(names, kinds, key.items, graph)
-        concrete = ConcreteFunction(graph, function_type, self.python_function, cause)
+        concrete = ConcreteFunction(
+            graph, function_type, self.python_function, self._autograph, cause
+        )
         for observer in observers:
             observer.function_traced(concrete, start, time.perf_counter_ns())
         return concrete
