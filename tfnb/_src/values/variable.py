@@ -111,6 +111,8 @@ class Variable(Operand, SparseAccess, Trackable):
         cell = ops.VariableCell(payloads.moved(value._value, device.torch_device), self._name)
         self._handle = EagerTensor(cell, dtypes.resource, device)
         self._handle._held_shape = self._shape
+        for observer in context.observers:
+            observer.value_made(self._handle)
 
     def _with_handle(self, handle: Tensor, name: str) -> Variable:
         """Another name for the variable that `handle` stands for."""
