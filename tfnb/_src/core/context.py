@@ -24,6 +24,8 @@ class Settings:
 
     soft_placement: bool = True
     run_functions_eagerly: bool = False
+    # Where ops go outside every `building` block. It is None unless eager execution is disabled.
+    base_graph: Graph | None = None
 
 
 settings = Settings()
@@ -46,7 +48,8 @@ class ThreadState:
     """The scopes that one thread is inside."""
 
     def __init__(self) -> None:
-        self.graph: Graph | None = None
+        self.graph = settings.base_graph
+        self.building_depth = 0
         self.name_scope = ""
         self.requested_device = devices.ANYWHERE
         self.tapes: tuple[Any, ...] = ()
@@ -82,8 +85,8 @@ _all_states_lock = threading.Lock()
 
 class _Local(threading.local):
     def __init__(self) -> None:
-        self.state = ThreadState()
         with _all_states_lock:
+            self.state = ThreadState()
             _all_states.add(self.state)
 
 
@@ -94,6 +97,16 @@ def forget_placements() -> None:
     """Makes every thread think again about where and how its ops run."""
     with _all_states_lock:
         for state in _all_states:
+            state.forget_placement()
+
+
+def set_base_graph(graph: Graph | None) -> None:
+    """Sends the ops of every thread to `graph`, or runs them at once if that is None."""
+    with _all_states_lock:
+        settings.base_graph = graph
+        for state in _all_states:
+            if not state.building_depth:
+                state.graph = graph
             state.forget_placement()
 
 
@@ -128,13 +141,16 @@ def building(graph: Graph | None, name_scope: str = "") -> Iterator[None]:
     Recorders belong to the graph that they were opened in, so the block starts with none.
     """
     state = local.state
-    outer = state.graph, state.name_scope
+    outer = state.graph, state.name_scope, state.building_depth
     try:
+        state.building_depth += 1
         state.graph, state.name_scope = graph, name_scope
         with recording_on(), requesting(devices.ANYWHERE if graph else state.requested_device):
             yield
     finally:
-        state.graph, state.name_scope = outer
+        state.graph, state.name_scope, state.building_depth = outer
+        if not state.building_depth:
+            state.graph = settings.base_graph
         state.forget_placement()
 
 
@@ -150,6 +166,14 @@ def requesting(device: DeviceSpec) -> Iterator[None]:
     finally:
         state.requested_device = outer
         state.forget_placement()
+
+
+def plain_graph() -> Graph | None:
+    """The graph around all the functions that are being traced. None if eager code is there."""
+    graph = local.state.graph
+    while graph is not None and graph.building_function:
+        graph = getattr(graph, "outer_graph", None)
+    return graph
 
 
 def executing_eagerly() -> bool:
