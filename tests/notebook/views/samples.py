@@ -179,6 +179,7 @@ def failing_op() -> records.Snapshot:
         graphs=(dataflow("eager", "eager", [failed], (a, b, c)),),
         run_metadata=run_metadata([failed]),
         error=f"InvalidArgumentError: {message}",
+        failed_op=failed.id,
         failed_inputs=(a, b),
         findings=(
             records.Finding(

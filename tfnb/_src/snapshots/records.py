@@ -21,7 +21,10 @@ class SourceLine:
 
 @dataclass(frozen=True)
 class Statistics:
-    """The spread of a numeric tensor. Range, mean and histogram cover its finite elements."""
+    """The spread of a numeric tensor. Range, mean and histogram cover its finite elements.
+
+    For a complex tensor they are of the magnitudes.
+    """
 
     minimum: float | None
     maximum: float | None
@@ -30,7 +33,7 @@ class Statistics:
     zeros: int
     nans: int
     infs: int
-    histogram: tuple[int, ...]  # equal bins from minimum to maximum
+    histogram: tuple[int, ...]  # equal bins from minimum to maximum; of a sample, if it is large
 
 
 @dataclass(frozen=True)
@@ -222,6 +225,7 @@ class RunMetadata:
     spans: tuple[Span, ...]
     by_type: tuple[Total, ...]
     by_line: tuple[Total, ...]
+    spans_left_out: int = 0
 
 
 @dataclass(frozen=True)
@@ -248,6 +252,11 @@ class Snapshot:
     copies: tuple[Copy, ...] = ()
     run_metadata: RunMetadata | None = None
     ops_left_out: int = 0
+    tensors_left_out: int = 0
+    tapes_left_out: int = 0
+    graphs_left_out: int = 0
     error: str = ""  # the exception that ended the cell
-    failed_inputs: tuple[TensorSnapshot, ...] = ()  # of the last op that has an error
+    failed_op: int | None = None  # the op that raised it, if one did
+    failed_inputs: tuple[TensorSnapshot, ...] = ()
+    fault: str = ""  # an exception in the recorder itself, after which its notes may have gaps
     findings: tuple[Finding, ...] = ()

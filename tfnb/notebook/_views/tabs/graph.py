@@ -42,7 +42,7 @@ def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
         seen[graph.title] += 1
         suffix = f" #{seen[graph.title]}" if totals[graph.title] > 1 else ""
         options.append(Option(wording.clip(graph.title, 40) + suffix, _graph(graph, ops)))
-    rest = len(graphs) - len(shown)
+    rest = len(graphs) - len(shown) + snapshot.graphs_left_out
     return stack(
         choice(options), remark(f"{wording.count(rest, 'more graph')} left out." if rest else "")
     )

@@ -26,6 +26,9 @@ MAX_INPUTS = 8
 def describe(snapshot: Snapshot, ops: links.Ops) -> tuple[Notice, ...]:
     """Returns the notices, the error first."""
     notices = [_error(snapshot, ops)] if snapshot.error else []
+    if snapshot.fault:
+        text = f"tfnb's recorder failed, so the views may have gaps: {snapshot.fault}"
+        notices.append(Notice("error", Paragraph(text)))
     notices += [_finding(finding, ops) for finding in snapshot.findings[:MAX_FINDINGS]]
     if (rest := len(snapshot.findings) - MAX_FINDINGS) > 0:
         notices.append(Notice("finding", Paragraph(f"… {wording.count(rest, 'more finding')}")))
@@ -33,9 +36,10 @@ def describe(snapshot: Snapshot, ops: links.Ops) -> tuple[Notice, ...]:
 
 
 def _error(snapshot: Snapshot, ops: links.Ops) -> Notice:
-    name, colon, message = " ".join(snapshot.error.split()).partition(":")
+    first_paragraph = snapshot.error.partition("\n\n")[0]  # The traceback has the rest.
+    name, colon, message = " ".join(first_paragraph.split()).partition(":")
     headline = Paragraph((Text(name + colon, "alert"), message))
-    failed = next((op for op in reversed(snapshot.ops) if op.error), None)
+    failed = ops.get(snapshot.failed_op)
     if failed is None:
         return Notice("error", headline)
     inputs: list[tuple[str, Phrase]] = [
@@ -44,7 +48,7 @@ def _error(snapshot: Snapshot, ops: links.Ops) -> Notice:
             phrases.spaced(
                 (
                     code(tensor.name, "strong") if tensor.name else "",
-                    code(phrases.tensor_type(tensor)),
+                    code(phrases.tensor_type(tensor)) if tensor.dtype else "",
                     *phrases.value(tensor, "muted"),
                 )
             ),

@@ -34,9 +34,8 @@ def value(tensor: TensorSnapshot, tone: Tone = "plain") -> tuple[Inline, ...]:
     if statistics.minimum is None or statistics.maximum is None:
         return faults(tensor)
     low, high = wording.number(statistics.minimum), wording.number(statistics.maximum)
-    extent = code(
-        f"all {low}" if statistics.minimum == statistics.maximum else f"{low} … {high}", tone
-    )
+    text = f"all {low}" if statistics.minimum == statistics.maximum else f"{low} … {high}"
+    extent = code(f"|z| {text}" if tensor.dtype.startswith("complex") else text, tone)
     return spaced((extent, *faults(tensor)))
 
 

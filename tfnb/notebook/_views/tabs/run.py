@@ -89,7 +89,7 @@ def _timeline(snapshot: Snapshot, metadata: RunMetadata, ops: links.Ops) -> Part
     entries += [Entry((f"span:{i}",), _span_summary(span)) for i, span in enumerate(spans)]
     missing = {
         "op": len(snapshot.ops) - len(shown) + snapshot.ops_left_out,
-        "span": len(metadata.spans) - len(spans),
+        "span": len(metadata.spans) - len(spans) + metadata.spans_left_out,
         "lane": len(lanes) - MAX_LANES,
     }
     cuts = ", ".join(wording.count(count, noun) for noun, count in missing.items() if count > 0)

@@ -23,7 +23,7 @@ from tfnb.notebook._views.tabs import backward, phrases
 from tfnb.notebook._views.tabs.tape_names import TapeNames
 
 MAX_TAPES = 6
-MAX_ROWS = 300
+MAX_ROWS = 450
 MAX_SOURCES = 60
 
 
@@ -34,7 +34,7 @@ def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
         Option(phrases.dotted((tape.name or "tape", wording.place(tape.source))), _tape(tape, ops))
         for tape in tapes
     ]
-    rest = len(snapshot.tapes) - len(tapes)
+    rest = len(snapshot.tapes) - len(tapes) + snapshot.tapes_left_out
     return stack(
         choice(options, shown=2),
         remark(f"{wording.count(rest, 'more tape')} left out." if rest else ""),
@@ -61,7 +61,7 @@ def _headline(tape: TapeSnapshot) -> Part:
         f"{tape.rows_left_out:,} more not listed" if tape.rows_left_out else "",
         f"{wording.size(sum(row.kept_bytes for row in tape.rows))} kept for the backward pass",
         "persistent" if tape.persistent else "",
-        f"one of {tape.repeats:,} tapes opened on this line" if tape.repeats > 1 else "",
+        f"the last of {tape.repeats:,} tapes opened on this line" if tape.repeats > 1 else "",
     )
     place = code(wording.place(tape.source), "muted") if tape.source else ""
     return Paragraph(

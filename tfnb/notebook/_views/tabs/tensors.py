@@ -43,15 +43,20 @@ _COLUMNS = (
 
 def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
     """Describes the tensors, opening on the first with a NaN or an Inf, or else the last matrix."""
-    # Those with faults claim their places first, so that a cut never hides one.
-    kept = sorted(enumerate(snapshot.tensors), key=lambda item: not phrases.faults(item[1]))
+    # Those with faults claim their places first, so that a cut never hides one. Items of lists
+    # come last, since a list of a thousand losses would crowd out all else.
+    kept = sorted(
+        enumerate(snapshot.tensors),
+        key=lambda item: (not phrases.faults(item[1]), item[1].name.endswith("]")),
+    )
     tensors = [tensor for _, tensor in sorted(kept[:MAX_TENSORS], key=lambda item: item[0])]
     chosen = next(filter(phrases.faults, tensors), None) or max(
         reversed(tensors), key=lambda tensor: min(len(tensor.shape or ()), 2)
     )
     entries = (Entry(links.tensor_keys(t), _details(t, LIVE_CORNER)) for t in tensors)
+    left_out = len(snapshot.tensors) - len(tensors) + snapshot.tensors_left_out
     return stack(
-        Table(_COLUMNS, tuple(map(_row, tensors)), len(snapshot.tensors) - len(tensors)),
+        Table(_COLUMNS, tuple(map(_row, tensors)), left_out),
         Details(
             tuple(entries),
             otherwise=Paragraph(muted("Click a tensor for its values.")),

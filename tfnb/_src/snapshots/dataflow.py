@@ -1,0 +1,130 @@
+"""The graph of ops that ran eagerly, drawn from their lineage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from tfnb._src.ops.variables import ReadVariableOp
+from tfnb._src.snapshots import summaries
+from tfnb._src.snapshots.lens import Lens
+from tfnb._src.snapshots.lineage import BackwardPass, OpRecord, attribute_texts
+from tfnb._src.snapshots.records import GraphEdge, GraphNode, GraphSnapshot
+from tfnb._src.snapshots.values import Value
+
+
+def shape_text(sizes: Iterable[int | None] | None) -> str:
+    if sizes is None:
+        return "[…]"
+    return f"[{', '.join('?' if size is None else str(size) for size in sizes)}]"
+
+
+def type_text(value: Value) -> str:
+    return value.dtype + shape_text(value.shape)
+
+
+def without_reads(ops: Iterable[OpRecord], named: Iterable[int]) -> list[OpRecord]:
+    """The ops as the user wrote them: `x @ w` takes the variable, not the result of a read.
+
+    A read stays if its result is among the `named`, or if it failed.
+    """
+    named = set(named)
+    read: dict[int, Value] = {}
+    kept = []
+    for op in ops:
+        if op.definition is ReadVariableOp and op.outputs and op.outputs[0].serial not in named:
+            read[op.outputs[0].serial] = op.outputs[0].as_read_of(op.inputs[0])
+        else:
+            kept.append(replace(op, inputs=[read.get(x.serial, x) for x in op.inputs]))
+    return kept
+
+
+def graph_of(
+    ops: Sequence[OpRecord], lens: Lens, title: str, kind: str, left_out: int = 0
+) -> GraphSnapshot:
+    """The dataflow of some ops. In eager code a whole backward pass is one node."""
+    builder = _Builder(lens)
+    for op in ops:
+        if op.backward is not None and kind == "eager":
+            builder.add_backward(op.backward)
+        else:
+            builder.add_op(op)
+    nodes, edges = tuple(builder.nodes.values()), tuple(builder.edges)
+    return GraphSnapshot(title, kind, nodes, edges, nodes_left_out=left_out)
+
+
+class _Builder:
+    def __init__(self, lens: Lens) -> None:
+        self.lens = lens
+        self.nodes: dict[object, GraphNode] = {}
+        self.edges: dict[GraphEdge, None] = {}
+        self.makers: dict[int, str] = {}
+
+    def add_op(self, op: OpRecord) -> None:
+        arguments = op.definition.signature.inputs
+        hosts = tuple(
+            (
+                arguments[index].name if len(arguments) == len(op.inputs) else f"input {index}",
+                x.text,
+            )
+            for index, x in enumerate(op.inputs)
+            if x.kind == "host"
+        )
+        labels = filter(None, map(self.lens.name, op.outputs))
+        node = GraphNode(
+            name=f"{op.definition.name}_{op.id}",
+            type=op.definition.name,
+            label=str(op.attrs.get("f") or next(labels, "")),
+            role="op",
+            attrs=hosts + attribute_texts(op.attrs),
+            outputs=tuple(map(type_text, op.outputs)),
+            source=self.lens.sources.line(op.site),
+            device=op.placement.device.name,
+            op=op.id,
+        )
+        self._add(op, node, op.inputs, op.outputs)
+
+    def add_backward(self, backward: BackwardPass) -> None:
+        if backward in self.nodes:
+            return
+        gradients = [g for g in backward.gradients or () if g is not None]
+        node = GraphNode(
+            name=f"gradient_{len(self.nodes)}",
+            type="tape.gradient",
+            label="",
+            role="op",
+            attrs=(("sources", ", ".join(self.lens.name(x) or "?" for x in backward.sources)),),
+            outputs=tuple(map(type_text, gradients)),
+            source=self.lens.sources.line(backward.site),
+        )
+        self._add(backward, node, backward.targets, gradients)
+
+    def _add(
+        self, key: object, node: GraphNode, inputs: Sequence[Value], outputs: Sequence[Value]
+    ) -> None:
+        for value in inputs:
+            if value.kind != "host":
+                start = self.makers.get(value.serial) or self._add_origin(value)
+                label = "" if value.shape is None else shape_text(value.shape)
+                self.edges[GraphEdge(start, node.name, label)] = None
+        self.nodes[key] = node
+        self.makers.update({value.serial: node.name for value in outputs})
+
+    def _add_origin(self, value: Value) -> str:
+        """Adds a node for a tensor that none of the ops made."""
+        label, payload = self.lens.name(value), value.payload
+        role = "variable" if value.kind == "variable" else "input" if label else "constant"
+        text = type_text(value) if payload is None else summaries.brief(payload)
+        self.makers[value.serial] = name = f"{label or role}_{value.serial}"
+        self.nodes[value.serial] = GraphNode(
+            name=name,
+            type="Variable" if role == "variable" else "Tensor",
+            label=label,
+            role=role,
+            attrs=(("value", text),),
+            outputs=(type_text(value),),
+            source=None,
+            device=value.device,
+            tensor=value.serial,
+        )
+        return name

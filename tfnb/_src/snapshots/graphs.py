@@ -1,0 +1,167 @@
+"""Traced graphs as records, with their bodies, their causes and their two kinds of source."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from tfnb._src.autograph.conversion import to_code
+from tfnb._src.base import dtypes, errors
+from tfnb._src.control.calls import Split
+from tfnb._src.core import devices
+from tfnb._src.core.graph import Graph, Operation, SymbolicTensor
+from tfnb._src.execution.codegen import generate
+from tfnb._src.execution.graph_function import GraphFunction
+from tfnb._src.ops.variables import ReadVariableOp
+from tfnb._src.snapshots.dataflow import shape_text
+from tfnb._src.snapshots.lens import Lens
+from tfnb._src.snapshots.lineage import OpRecord, attribute_texts
+from tfnb._src.snapshots.records import GraphEdge, GraphNode, GraphSnapshot
+from tfnb._src.snapshots.sources import site_key
+from tfnb._src.snapshots.values import sizes_of
+from tfnb._src.tracing.trace_types import TensorType
+
+MAX_NODES = 10_000  # of one graph
+MAX_BODIES_IN_SOURCE = 12
+
+
+class Graphs:
+    """Describes graphs, each only once: one function can be called from many nodes."""
+
+    def __init__(self, lens: Lens, node_runs: Mapping[Operation, OpRecord]) -> None:
+        self._lens = lens
+        self._node_runs = node_runs
+        self._bodies: dict[GraphFunction, GraphSnapshot] = {}
+
+    def of_trace(self, concrete: Any) -> GraphSnapshot:
+        graph, function = concrete.graph, concrete._function
+        described = self.of_graph(graph, function.outputs)
+        pairs = zip(concrete.function_type.names, concrete.function_type.types, strict=True)
+        parameters = ", ".join(f"{name}: {_type_text(kind)}" for name, kind in pairs)
+        results = ", ".join(map(_tensor_type, function.outputs)) or "None"
+        return replace(
+            described,
+            signature=f"{graph.name}({parameters}) -> {results}",
+            cause=concrete._cause,
+            autograph_source=_autograph_source(concrete) if concrete._autograph else "",
+            generated_source=_generated_source(function),
+        )
+
+    def of_half(self, function: GraphFunction) -> GraphSnapshot:
+        """The forward or backward half of a function that was called under a tape."""
+        if isinstance(function, Split):
+            name = function.name.removesuffix("_forward")
+            cause = f"`{name}` was called under a tape. This also returns what its gradient needs"
+        else:
+            name = function.name.removesuffix("_backward")
+            cause = f"a gradient was taken through `{name}`"
+        described = self.of_graph(function.graph, function.outputs)
+        return replace(described, cause=cause, generated_source=_generated_source(function))
+
+    def of_graph(self, graph: Graph, outputs: Sequence[SymbolicTensor] = ()) -> GraphSnapshot:
+        nodes = graph.nodes[:MAX_NODES]
+        returned = {y.op for y in outputs}
+        captures = getattr(graph, "_captures", {}).values()
+        outside = {inside.op: tensor for tensor, inside in captures}
+        labels = self._labels(nodes)
+        described = tuple(
+            self._node(node, labels.get(node, ""), node in returned, outside.get(node))
+            for node in nodes
+        )
+        edges = dict.fromkeys(
+            GraphEdge(x.op.name, node.name, shape_text(_sizes(x)))
+            for node in nodes
+            for x in node.inputs
+        )
+        left_out = len(graph.nodes) - len(nodes)
+        return GraphSnapshot(graph.name, "traced", described, tuple(edges), nodes_left_out=left_out)
+
+    def _labels(self, nodes: Sequence[Operation]) -> dict[Operation, str]:
+        """The names that the traced code gave to results."""
+        labels, done = {}, set()
+        ops = [node for node in nodes if node.type not in ("Const", "Placeholder")]
+        for node, following in zip(ops, [*ops[1:], None], strict=False):
+            key = site_key(node.site)
+            # Later nodes from the same site are gradients, which take their op's.
+            if key not in done and (following is None or site_key(following.site) != key):
+                done.add(key)
+                is_own = node.definition is not ReadVariableOp and len(node.outputs) == 1
+                if is_own and node.type != "Identity":
+                    labels[node] = self._lens.sources.assigned_name(node.site)
+        return labels
+
+    def _node(self, node: Operation, label: str, is_returned: bool, outside: Any) -> GraphNode:
+        role = "output" if is_returned and node.type == "Identity" else "op"
+        serial = None
+        if node.type == "Const":
+            role = "constant"
+        elif node.type == "Placeholder":
+            role = "variable" if node.outputs[0]._dtype is dtypes.resource else "input"
+            while outside is not None and not (label := self._lens.names.get(outside._serial, "")):
+                outside = _captured_from(outside)
+            serial = None if outside is None else outside._serial
+        run = self._node_runs.get(node)
+        return GraphNode(
+            name=node.name,
+            type=node.type,
+            label="result" if role == "output" else label,
+            role=role,
+            attrs=attribute_texts(node.attrs),
+            outputs=tuple(map(_tensor_type, node.outputs)),
+            source=self._lens.sources.line(node.site),
+            device=run.placement.device.name if run else node.device,
+            op=run.id if run else None,
+            duration_us=(run.end - run.start) / 1000 if run else None,
+            bodies=tuple(map(self._body, node.functions)),
+            tensor=serial,
+        )
+
+    def _body(self, function: GraphFunction) -> GraphSnapshot:
+        if function not in self._bodies:
+            self._bodies[function] = self.of_graph(function.graph, function.outputs)
+        return self._bodies[function]
+
+
+def _captured_from(tensor: Any) -> Any:
+    """The tensor one graph further out, if this one only stands for that."""
+    captures = getattr(getattr(tensor, "graph", None), "_captures", {}).values()
+    return next((outside for outside, inside in captures if inside is tensor), None)
+
+
+def _sizes(tensor: SymbolicTensor) -> tuple[int | None, ...] | None:
+    return sizes_of(tensor._held_shape if tensor._dtype is dtypes.resource else tensor.shape)
+
+
+def _tensor_type(tensor: SymbolicTensor) -> str:
+    return tensor._dtype.name + shape_text(_sizes(tensor))
+
+
+def _type_text(kind: Any) -> str:
+    return kind.dtype.name + shape_text(kind.sizes) if type(kind) is TensorType else str(kind)
+
+
+def _autograph_source(concrete: Any) -> str:
+    # Built-in functions have no source, and neither has a method whose object is gone.
+    with contextlib.suppress(ValueError, TypeError):
+        return to_code(concrete._python_function)
+    return ""
+
+
+def _generated_source(function: GraphFunction) -> str:
+    """The code that runs when nobody observes, followed by that of its bodies."""
+    device = devices.choose_device(devices.ANYWHERE).device.torch_device
+    try:
+        return "\n".join(generate(each, device, False).source for each in _with_bodies(function))
+    except errors.OpError as error:  # It asks for a device that cannot be had.
+        return f"# {error.message}"
+
+
+def _with_bodies(function: GraphFunction) -> Iterator[GraphFunction]:
+    found = [function]
+    for each in found:  # The list grows as it is read.
+        yield each
+        inner = (body for node in each.graph.nodes for body in node.functions)
+        found += [body for body in dict.fromkeys(inner) if body not in found]
+        del found[MAX_BODIES_IN_SOURCE:]

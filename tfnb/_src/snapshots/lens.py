@@ -1,0 +1,80 @@
+"""Turns notes on tensors into records, with the user's names and lines."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+
+from tfnb._src.base.provenance import Site
+from tfnb._src.snapshots import summaries
+from tfnb._src.snapshots.lineage import OpRecord
+from tfnb._src.snapshots.records import TensorSnapshot
+from tfnb._src.snapshots.sources import Sources, site_key
+from tfnb._src.snapshots.values import Value
+
+SMALL_CORNER = 4
+
+
+class Lens:
+    """One look at a recording. It summarises each payload once, however often that appears."""
+
+    def __init__(
+        self, sources: Sources, names: Mapping[int, str], origins: Mapping[int, Site | None]
+    ) -> None:
+        self.sources = sources
+        self.names = names
+        self._origins = origins
+        # Each summary is stored with its payload, so that no other can take that `id`.
+        self._summaries: dict[tuple[int, int], tuple[object, summaries.Summary]] = {}
+
+    def with_names(self, first: Mapping[int, str], last: Mapping[int, str]) -> Lens:
+        """The same look, with names that go before this one's and names that go after."""
+        lens = Lens(
+            self.sources, ChainMap(dict(first), dict(self.names), dict(last)), self._origins
+        )
+        lens._summaries = self._summaries
+        return lens
+
+    def name(self, value: Value) -> str:
+        own = value.text if value.kind == "variable" else ""
+        return self.names.get(value.serial, own)
+
+    def tensor(self, value: Value, name: str = "", corner: int = SMALL_CORNER) -> TensorSnapshot:
+        payload = value.payload
+        summary = value.summary or summaries.Summary("" if value.kind == "variable" else value.text)
+        if payload is not None:
+            key = id(payload), corner
+            if key not in self._summaries:
+                self._summaries[key] = payload, summaries.summarise(payload, corner)
+            summary = self._summaries[key][1]
+        return TensorSnapshot(
+            serial=value.serial,
+            name=name or self.name(value),
+            kind="tensor" if value.kind == "host" else value.kind,
+            dtype=value.dtype,
+            shape=value.shape,
+            device=value.device,
+            nbytes=value.nbytes,
+            brief=summary.brief,
+            statistics=summary.statistics,
+            grid=summary.grid,
+            source=self.sources.line(self._origins.get(value.serial)),
+            dropped=payload is None and value.was_kept and value.summary is None,
+        )
+
+    def maybe(self, value: Value | None) -> TensorSnapshot | None:
+        return None if value is None else self.tensor(value)
+
+    def assigned_names(self, ops: Iterable[OpRecord]) -> dict[int, str]:
+        """Names for results that were assigned, such as the locals of a helper that has returned.
+
+        One call can run several ops, of which the last gives its result. A name goes to one
+        tensor only, so that equations cannot be misread.
+        """
+        ops, found = list(ops), {}
+        for op, following in zip(ops, [*ops[1:], None], strict=False):
+            is_last = following is None or site_key(following.site) != site_key(op.site)
+            if is_last and len(op.outputs) == 1 and op.backward is None:
+                found[self.sources.assigned_name(op.site)] = op.outputs[0].serial
+        taken = {self.name(value) for op in ops for value in (*op.inputs, *op.outputs)}
+        return {serial: name for name, serial in found.items() if name and name not in taken}

@@ -1,0 +1,142 @@
+"""Makes the `Snapshot` of a recording, or of one object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tfnb._src.autodiff.tape import GradientTape
+from tfnb._src.core.graph import Graph
+from tfnb._src.snapshots import dataflow, names, runs, summaries, tapes
+from tfnb._src.snapshots.graphs import Graphs
+from tfnb._src.snapshots.lens import Lens
+from tfnb._src.snapshots.lineage import OpRecord
+from tfnb._src.snapshots.namespace import Namespace
+from tfnb._src.snapshots.recorder import Recorder
+from tfnb._src.snapshots.records import GraphSnapshot, Snapshot, TensorSnapshot
+from tfnb._src.snapshots.sources import Labeller, Sources, file_label
+from tfnb._src.snapshots.tape_log import TapeLog
+from tfnb._src.tracing.concrete_function import ConcreteFunction
+from tfnb._src.tracing.function import BoundFunction, Function
+from tfnb._src.tracing.function_graph import FunctionGraph
+
+MAX_EAGER_NODES = 1000
+
+
+class NothingToShow(TypeError):
+    """The object has no view."""
+
+
+def at_recording(recorder: Recorder, label_of: Labeller = file_label) -> Snapshot:
+    """Describes all that a recorder has noted. `label_of` says what the user calls a file."""
+    with recorder.lock:
+        logs = list(recorder.tapes.values())
+        # Whatever a view can point at stays, though the log has forgotten it.
+        wanted = [row.op for log in logs for row in log.rows if row.op.end]
+        wanted += [*recorder.node_runs.values(), *filter(None, [recorder.failure])]
+        by_id = {op.id: op for op in (*recorder.ops.records, *wanted)}
+        ops = [by_id[op_id] for op_id in sorted(by_id)]
+        makers = {y.serial: op for op in ops if not op.function for y in op.outputs}
+
+        sources = Sources(label_of)
+        origins = recorder.origins | {serial: op.site for serial, op in makers.items()}
+        lens = Lens(sources, recorder.variable_names | recorder.namespace.names, origins)
+        failure = recorder.failure
+        if failure is not None and failure.error != recorder.error:
+            failure = None  # The program caught that one.
+        return Snapshot(
+            tensors=_named(recorder.namespace, lens),
+            ops=tuple(runs.describe_op(op, recorder.start, sources) for op in ops),
+            tapes=tuple(tapes.describe(log, lens, makers) for log in logs),
+            graphs=(*_traces(recorder, lens), *_eager(recorder, ops, lens)),
+            devices=runs.describe_devices(recorder),
+            copies=tuple(recorder.copies),
+            run_metadata=runs.describe_run(recorder, sources),
+            ops_left_out=recorder.ops.records.count - len(ops),
+            tensors_left_out=recorder.namespace.left_out,
+            tapes_left_out=recorder.tapes_left_out,
+            graphs_left_out=recorder.functions_left_out,
+            error=recorder.error,
+            failed_op=failure.id if failure else None,
+            failed_inputs=_failed_inputs(failure, ops, lens) if failure else (),
+            fault=recorder.fault,
+        )
+
+
+def at_object(
+    thing: Any, name: str, namespace: Mapping[str, Any], label_of: Labeller = file_label
+) -> Snapshot:
+    """Describes one object, with the names that `namespace` has for what is in it.
+
+    Raises:
+        NothingToShow: It has no view, or nothing in it yet.
+    """
+    known = Namespace.read(namespace, lambda root, serial: False)
+    lens = Lens(Sources(label_of), known.names, {})
+    graphs = Graphs(lens, {})
+    if isinstance(thing, GradientTape):
+        log = TapeLog(thing, [leaf for _, _, leaf in names.leaves_in(namespace)])
+        log.name = name
+        return Snapshot(tapes=(tapes.describe(log, lens, {}),))
+    if isinstance(thing, (Function, BoundFunction)):
+        if not thing._traces:
+            raise NothingToShow(
+                f"{name or thing._name} has no graph yet. Call it, or its get_concrete_function."
+            )
+        return Snapshot(graphs=tuple(map(graphs.of_trace, thing._traces.values())))
+    if isinstance(thing, ConcreteFunction):
+        return Snapshot(graphs=(graphs.of_trace(thing),))
+    if isinstance(thing, Graph):
+        if not thing.nodes:
+            raise NothingToShow(f"{name or 'The graph'} has no nodes yet.")
+        return Snapshot(graphs=(graphs.of_graph(thing, getattr(thing, "outputs", ())),))
+
+    leaves = list(names.leaves_of(thing, name))
+    if not leaves:
+        raise NothingToShow(
+            f"There is nothing to show in this {type(thing).__name__}. tfnb shows tensors, "
+            "variables, IndexedSlices, nests, modules and TensorArrays that hold any, tapes, "
+            "tf.functions, concrete functions, graphs and reports."
+        )
+    known.show([part for path, leaf in leaves for part in names.parts_of(leaf, path)])
+    return Snapshot(tensors=_named(known, lens), tensors_left_out=known.left_out)
+
+
+def _named(namespace: Namespace, lens: Lens) -> tuple[TensorSnapshot, ...]:
+    return tuple(lens.tensor(v, path, summaries.FULL_CORNER) for path, v in namespace.shown)
+
+
+def _failed_inputs(
+    failure: OpRecord, ops: Sequence[OpRecord], lens: Lens
+) -> tuple[TensorSnapshot, ...]:
+    if not failure.function:
+        earlier = [op for op in ops if op.id <= failure.id and not op.function]
+        failure = dataflow.without_reads(earlier, lens.names)[-1]
+    return tuple(map(lens.tensor, failure.inputs))
+
+
+def _traces(recorder: Recorder, lens: Lens) -> Iterator[GraphSnapshot]:
+    graphs = Graphs(lens, dict(recorder.node_runs))
+    yield from map(graphs.of_trace, recorder.traces)
+    for function in recorder.called:
+        if not isinstance(function.graph, FunctionGraph):
+            yield graphs.of_half(function)
+
+
+def _eager(recorder: Recorder, ops: Sequence[OpRecord], lens: Lens) -> Iterator[GraphSnapshot]:
+    """The eager dataflow. Of a training loop, one round says all that the others would."""
+    eager = [op for op in ops if not op.function]
+    total, title = recorder.eager_count, "eager"
+    rounds = [log for log in recorder.tapes.values() if log.repeats > 1]
+    if rounds:
+        since = min(log.opened_at for log in rounds)
+        eager, title = [op for op in eager if op.id > since], "eager (last round)"
+        total = len(eager)
+    shown = dataflow.without_reads(eager, lens.names)[:MAX_EAGER_NODES]
+    if shown:
+        is_whole = len(shown) < MAX_EAGER_NODES and total == len(eager)
+        left_out = 0 if is_whole else total - sum(op.id <= shown[-1].id for op in eager)
+        of_tapes = {k: name for log in recorder.tapes.values() for k, name in log.names.items()}
+        lens = lens.with_names({}, of_tapes)
+        lens = lens.with_names({}, lens.assigned_names(shown))
+        yield dataflow.graph_of(shown, lens, title, "eager", left_out)

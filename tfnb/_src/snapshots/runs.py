@@ -1,0 +1,112 @@
+"""Where ops ran and where the time went, as records."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+import torch
+
+from tfnb._src.core import devices
+from tfnb._src.snapshots.lineage import OpRecord, Tally, attribute_texts
+from tfnb._src.snapshots.recorder import Recorder
+from tfnb._src.snapshots.records import (
+    DeviceSnapshot,
+    OpSnapshot,
+    RunMetadata,
+    SourceLine,
+    Span,
+    Total,
+)
+from tfnb._src.snapshots.sources import Sources
+
+_NS_PER_US = 1000
+
+
+def describe_op(op: OpRecord, origin: int, sources: Sources) -> OpSnapshot:
+    """Describes an op, with its start counted from the time `origin`."""
+    return OpSnapshot(
+        id=op.id,
+        type=op.definition.name,
+        inputs=tuple(value.serial for value in op.inputs if value.kind != "host"),
+        outputs=tuple(value.serial for value in op.outputs),
+        attrs=attribute_texts(op.attrs),
+        source=sources.line(op.site),
+        requested_device=op.placement.requested.to_string(),
+        device=op.placement.device.name,
+        placement_reason=op.placement.reason,
+        thread=op.thread,
+        start_us=(op.start - origin) / _NS_PER_US,
+        duration_us=(op.end - op.start) / _NS_PER_US,
+        output_bytes=op.output_bytes,
+        phase="forward" if op.backward is None else "backward",
+        function=op.function,
+        node=op.node,
+        error=op.error,
+    )
+
+
+def describe_devices(recorder: Recorder) -> tuple[DeviceSnapshot, ...]:
+    """Every device, once any op has run."""
+    counts: Counter[str] = Counter()
+    for (_, _, device_name), tally in recorder.ops.tallies.items():
+        counts[device_name] += tally.count
+    live_bytes = recorder.namespace.live_bytes
+    return tuple(
+        DeviceSnapshot(device.name, _hardware(device), counts[device.name], live_bytes[device.name])
+        for device in (devices.all_devices() if counts else ())
+    )
+
+
+def _hardware(device: devices.Device) -> str:
+    if device.torch_device.type == "cuda":
+        return torch.cuda.get_device_name(device.torch_device)
+    threads = torch.get_num_threads()
+    return f"the host's processor, on {threads} thread{'s' * (threads > 1)}"
+
+
+def describe_run(recorder: Recorder, sources: Sources) -> RunMetadata:
+    spans = [
+        Span(
+            category,
+            stretch.name,
+            stretch.thread,
+            (stretch.start - recorder.start) / _NS_PER_US,
+            (stretch.end - stretch.start) / _NS_PER_US,
+            sources.line(stretch.site),
+        )
+        for category, stretches in recorder.spans.items()
+        for stretch in stretches
+    ]
+    tallies = [(op_type, tally) for (_, op_type, _), tally in recorder.ops.tallies.items()]
+
+    def by_line(_: str, tally: Tally) -> tuple[str, SourceLine | None]:
+        line = sources.line(tally.site)
+        return f"{line.label}:{line.line}" if line else "no line of yours", line
+
+    return RunMetadata(
+        duration_us=(recorder.end - recorder.start) / _NS_PER_US,
+        op_count=recorder.ops.records.count,
+        spans=tuple(sorted(spans, key=lambda span: span.start_us)),
+        by_type=_totals(tallies, lambda op_type, _: (op_type, None)),
+        by_line=_totals(tallies, by_line),
+        spans_left_out=sum(stretches.left_out for stretches in recorder.spans.values()),
+    )
+
+
+def _totals(
+    tallies: Iterable[tuple[str, Tally]], key: Callable[[str, Tally], tuple[str, SourceLine | None]]
+) -> tuple[Total, ...]:
+    groups = defaultdict(list)
+    for op_type, tally in tallies:
+        groups[key(op_type, tally)].append(tally)
+    return tuple(
+        Total(
+            label,
+            sum(tally.count for tally in group),
+            sum(tally.time for tally in group) / _NS_PER_US,
+            sum(tally.nbytes for tally in group),
+            source,
+        )
+        for (label, source), group in groups.items()
+    )

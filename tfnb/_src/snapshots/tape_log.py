@@ -1,0 +1,165 @@
+"""The recorder's notes on one tape: what it recorded, what it passed over, and why."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tfnb._src.autodiff.recording import Entry, Recording
+from tfnb._src.autodiff.tape import GradientTape
+from tfnb._src.core import devices, payloads
+from tfnb._src.core.gradient_rule import map_kept
+from tfnb._src.core.tensor import EagerTensor
+from tfnb._src.ops.variables import ReadVariableOp
+from tfnb._src.snapshots import values
+from tfnb._src.snapshots.lineage import BackwardPass, FirstAndLast, OpRecord, next_op_id
+from tfnb._src.snapshots.values import Value
+
+FIRST_ROWS = 200
+LAST_ROWS = 200
+MAX_WATCHED = 500
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """An op that ran while the tape was open."""
+
+    op: OpRecord
+    skipped_because: str = ""
+    kept: dict[int, int] = field(default_factory=dict)  # bytes, by serial number
+
+
+@dataclass(slots=True)
+class Step:
+    """The backward pass at one row."""
+
+    row: Row
+    upstream: Sequence[Value | None]
+    results: Sequence[Value | None]
+
+
+class TapeLog:
+    """It refers to neither the tape nor its entries, so both are freed when they would be."""
+
+    def __init__(self, tape: GradientTape, at_hand: Sequence[Any] = ()) -> None:
+        """`at_hand` are tensors that may fill in what a tape that is not new has let go of."""
+        self.site = tape._site
+        self.persistent = tape._persistent
+        self.thread = threading.current_thread().name
+        self.name = ""
+        self.names: dict[int, str] = {}  # of tensors, in the frame that used the tape
+        self.repeats = 1
+        self.rows = FirstAndLast[Row](FIRST_ROWS, LAST_ROWS)
+        self.watched: dict[int, Value] = {}
+        self.backward: BackwardPass | None = None
+        self.steps: list[Step] = []
+        self.steps_left_out = 0
+        self.was_spent = tape._is_spent
+        self.closed_at: int | None = None  # the first op id after it last closed
+        self._rows_by_output: dict[int, Row] = {}
+        self._adopt(tape._recording, at_hand)
+        self.adopted_count = self.rows.count
+        self.opened_at = next_op_id()
+        if not tape._is_open:
+            self.closed_at = self.opened_at
+
+    def add(self, op: OpRecord, recording: Recording) -> None:
+        """Notes an op that the tape has just seen."""
+        producers = recording.producers
+        for value in op.inputs:
+            if producers.get(value.serial, value) is None and len(self.watched) < MAX_WATCHED:
+                self.watched.setdefault(value.serial, value)
+        entry = None
+        for value in op.outputs:
+            entry = entry or producers.get(value.serial)
+        if entry is None or op.definition.stops_gradients:
+            self.rows.append(Row(op, _why_skipped(op, recording)))
+        else:
+            self.rows.append(Row(op, "", _kept_sizes(entry)))
+
+    def start_backward(self, backward: BackwardPass, recording: Recording) -> None:
+        self.backward, self.steps, self.steps_left_out = backward, [], 0
+        self._rows_by_output = {
+            row.op.outputs[0].serial: row for row in self.rows if row.op.outputs
+        }
+        for source in backward.sources:
+            if source.serial in recording.producers:
+                self.watched.setdefault(source.serial, source)
+
+    def add_step(self, entry: Entry, upstream: Sequence[Any], results: Sequence[Any]) -> None:
+        row = self._rows_by_output.get(entry.outputs[0])
+        if row is None:
+            self.steps_left_out += entry.op is not ReadVariableOp
+            return
+        # A rule may give gradients for inputs that the tape does not track. Those go nowhere.
+        used = [g if serial else None for serial, g in zip(entry.inputs, results, strict=False)]
+        self.steps.append(Step(row, note_gradients(upstream), note_gradients(used)))
+
+    def _adopt(self, recording: Recording, at_hand: Sequence[Any]) -> None:
+        """Takes over what the tape recorded with nobody looking, as far as it still knows."""
+        if not recording.producers:
+            return
+        entries = recording.entries()
+        known = {serial: values.note(v, keep=True) for serial, v in recording.variables.items()}
+
+        def remember(tensor: Any) -> None:
+            if type(tensor) is EagerTensor:
+                known[tensor._serial] = values.note(tensor, keep=True)
+
+        def recall(serial: int) -> Value:
+            return known.get(serial) or Value(serial, "tensor")
+
+        for tensor in at_hand:
+            if getattr(tensor, "_serial", 0) in recording.producers:
+                remember(tensor)
+        for entry in entries:
+            map_kept(remember, entry.kept)
+        for serial, producer in list(recording.producers.items()):
+            if producer is None and len(self.watched) < MAX_WATCHED:
+                self.watched[serial] = recall(serial)
+        placement = devices.Placement(devices.HOST, devices.ANYWHERE, "")
+        for entry in entries:
+            inputs = [
+                recall(serial) if serial else _untracked_input(entry, position)
+                for position, serial in enumerate(entry.inputs)
+            ]
+            outputs = [recall(serial) for serial in entry.outputs]
+            op = OpRecord(next_op_id(), entry.op, inputs, outputs, {}, entry.site, placement)
+            reason = _why_skipped(op, recording) if entry.op.stops_gradients else ""
+            self.rows.append(Row(op, reason, _kept_sizes(entry)))
+
+
+def note_gradients(gradients: Sequence[Any]) -> list[Value | None]:
+    return [None if g is None else values.note(g, keep=True) for g in gradients]
+
+
+def _untracked_input(entry: Entry, position: int) -> Value:
+    signature = entry.op.signature
+    kept = None if signature.has_lists else entry.kept.get(signature.inputs[position].name)
+    return values.stand_in("?") if kept is None else values.note(kept, keep=True)
+
+
+def _kept_sizes(entry: Entry) -> dict[int, int]:
+    sizes = {}
+    for kept in entry.kept.values():
+        for item in kept if type(kept) is list else (kept,):
+            if type(item) is EagerTensor:
+                sizes[item._serial] = payloads.nbytes(item._value)
+    return sizes
+
+
+def _why_skipped(op: OpRecord, recording: Recording) -> str:
+    if op.error:
+        return "it failed"
+    if not op.outputs:
+        is_update = any(value.kind == "variable" for value in op.inputs)
+        return "no gradient passes through an assignment" if is_update else "it has no result"
+    if op.inputs and not any(value.serial in recording.producers for value in op.inputs):
+        return "none of its inputs is watched"
+    if not op.inputs:
+        return "it has no inputs"
+    if not any(value.serial in recording.producers for value in op.outputs):
+        return f"its result is {op.outputs[0].dtype}, which has no gradient"
+    return f"gradients stop at {op.definition.name}"

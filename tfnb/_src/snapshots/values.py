@@ -1,0 +1,161 @@
+"""What a recording remembers of a tensor. It is never the tensor, whose lease would keep a tape."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import weakref
+from typing import Any
+
+import torch
+
+from tfnb._src.base import dtypes
+from tfnb._src.core import payloads
+from tfnb._src.core.tensor import EagerTensor, Tensor
+from tfnb._src.ops.indexed_slices import IndexedSlices
+from tfnb._src.snapshots import summaries
+from tfnb._src.snapshots.store import STORE
+from tfnb._src.values.variable import Variable
+
+# A payload of this many elements is smaller than the notes about it, so it needs no accounting.
+_FEW_ELEMENTS = 4
+# A variable up to this size is copied, where its next update might overwrite it.
+_SMALL_VARIABLE = 1_000_000
+
+# Tensors count upwards from 1. What is no tensor counts downwards.
+_next_stand_in_serial = itertools.count(-1, -1).__next__
+
+
+class Value:
+    """A tensor, a variable, or a Python value that an op took in place of a tensor.
+
+    The payload can be seen for as long as the program or the store keeps it.
+    """
+
+    __slots__ = (
+        *("__weakref__", "_weak", "device", "dtype", "kept", "kind", "nbytes"),
+        *("serial", "shape", "summary", "text", "was_kept"),
+    )
+
+    def __init__(
+        self,
+        serial: int,
+        kind: str,
+        dtype: str = "",
+        shape: tuple[int | None, ...] | None = None,
+        device: str = "",
+        text: str = "",
+    ) -> None:
+        self.serial = serial
+        self.kind = kind  # that of a TensorSnapshot, or "host" for a Python value
+        self.dtype = dtype
+        self.shape = shape
+        self.device = device
+        self.text = text  # a variable's own name, or the whole of a value that has no payload
+        self.nbytes = 0
+        self.kept: Any = None
+        self.was_kept = False
+        self.summary: summaries.Summary | None = None  # if it could not wait for someone to look
+        self._weak: weakref.ref[Any] | None = None
+
+    @property
+    def payload(self) -> Any:
+        kept = self.kept
+        return self._weak() if kept is None and self._weak is not None else kept
+
+    def see(self, payload: Any, keep: bool) -> Value:
+        """Notes a payload that will never change. With `keep`, the store keeps it alive."""
+        self._weak = weakref.ref(payload)
+        self.shape, self.nbytes = tuple(payload.shape), payloads.nbytes(payload)
+        if _is_tiny(payload):
+            self.kept = payload
+        elif keep:
+            self.keep()
+        return self
+
+    def keep(self) -> None:
+        """Has the store keep the payload alive, if it is not too late."""
+        if self.kept is None and (payload := self.payload) is not None:
+            self.was_kept = True
+            STORE.keep(self, payload)
+
+    def as_read_of(self, variable: Value) -> Value:
+        """This result of a read, under the identity of the variable. It is for one look only."""
+        twin = copy.copy(self if self.dtype else variable)
+        twin.serial, twin.kind, twin.text = variable.serial, "variable", variable.text
+        return twin
+
+
+def _is_tiny(payload: Any) -> bool:
+    is_torch = type(payload) is torch.Tensor
+    return is_torch and payload.numel() <= _FEW_ELEMENTS and payload._base is None
+
+
+def note(thing: Any, keep: bool = False) -> Value:
+    """Notes an input, an output or a gradient of an op."""
+    if type(thing) is EagerTensor:
+        dtype = thing._dtype
+        if not dtype._is_handle:
+            value = Value(thing._serial, "tensor", dtype.name, None, thing._device.name)
+            return value.see(thing._value, keep)
+        if dtype is dtypes.resource:
+            return _note_handle(thing, keep)
+        return Value(thing._serial, "tensor", dtype.name, (), thing.device, repr(thing._value))
+    if isinstance(thing, Tensor):
+        return Value(thing._serial, "symbolic", thing._dtype.name, sizes_of(thing.shape))
+    if isinstance(thing, Variable):
+        return note(thing._handle, keep)
+    if isinstance(thing, IndexedSlices):
+        return _note_slices(thing, keep)
+    return stand_in(summaries.python_text(thing))
+
+
+def note_for_good(thing: Any) -> Value:
+    """Notes something that has a name, and makes sure that there will be a summary of it."""
+    value = note(thing, keep=True)
+    if value.kind == "variable" and value.payload is None:
+        cell = getattr(thing, "_handle", thing)._value
+        with cell.lock:
+            value.summary = summaries.summarise(cell.value)
+    return value
+
+
+def stand_in(text: str) -> Value:
+    """A Python value, such as an axis."""
+    return Value(_next_stand_in_serial(), "host", shape=(), text=text)
+
+
+def sizes_of(shape: Any) -> tuple[int | None, ...] | None:
+    return None if shape.rank is None else tuple(shape)
+
+
+def _note_handle(handle: EagerTensor, keep: bool) -> Value:
+    cell = handle._value
+    payload = cell.value
+    value = Value(handle._serial, "variable", _dtype_name(payload), tuple(payload.shape))
+    value.device, value.text = handle._device.name, cell.name.removesuffix(":0")
+    value.nbytes = payloads.nbytes(payload)
+    if not keep:
+        return value
+    with cell.lock:
+        # Marking the cell as shared would make each sparse update copy a whole table.
+        if cell.shared:
+            return value.see(cell.value, keep)
+        if value.nbytes <= _SMALL_VARIABLE:
+            payload = cell.value
+            is_torch = isinstance(payload, torch.Tensor)
+            return value.see(payload.clone() if is_torch else payload.copy(), keep)
+    return value
+
+
+def _dtype_name(payload: Any) -> str:
+    is_torch = isinstance(payload, torch.Tensor)
+    return str(payload.dtype).removeprefix("torch.") if is_torch else "string"
+
+
+def _note_slices(slices: IndexedSlices, keep: bool) -> Value:
+    """IndexedSlices are shown as the rows that they hold."""
+    value = note(slices.values, keep)
+    if value.kind == "tensor":
+        value.kind = "slices"
+    return value

@@ -1,0 +1,13 @@
+"""The inspector from Python: `record` a block of code, or `show` one object.
+
+>>> from tfnb import notebook
+>>> with notebook.record() as report:
+...     total = tf.reduce_sum(tf.constant([1.0, 2.0]) * 3)
+>>> [op.type for op in report.ops]
+['Mul', 'Sum']
+"""
+
+from tfnb.notebook._report import record
+from tfnb.notebook._showing import show
+
+__all__ = ["record", "show"]

@@ -1,0 +1,23 @@
+"""Takes tfnb's own frames out of IPython's tracebacks, so that the user's line comes last."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+
+from tfnb._src.base.provenance import is_runtime_file
+
+
+def install(shell: InteractiveShell) -> None:
+    """`%xmode Verbose` still shows every frame, and `%debug` can always reach them."""
+    formatter = shell.InteractiveTB
+    all_records = formatter.get_records
+
+    def get_records(*args: Any, **kwargs: Any) -> Any:
+        records = all_records(*args, **kwargs)
+        if formatter.mode == "Verbose":
+            return records
+        return [r for r in records if not is_runtime_file(getattr(r, "filename", ""))] or records
+
+    formatter.get_records = get_records  # type: ignore[method-assign]

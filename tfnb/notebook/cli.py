@@ -1,0 +1,72 @@
+"""The `tfnb` command."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tfnb.notebook import _lab, _script
+
+__all__ = ["main"]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command, and returns its exit status."""
+    own = list(sys.argv[1:] if argv is None else argv)
+    passed_on: list[str] = []
+    if "--" in own:
+        own, passed_on = own[: own.index("--")], own[own.index("--") + 1 :]
+    parser = _parser()
+    options, unknown = parser.parse_known_args(own)
+    if unknown:
+        receiver = "the script" if options.command == "run" else "JupyterLab"
+        parser.error(f"unknown arguments: {' '.join(unknown)}. Those for {receiver} go after --")
+    if options.command == "lab":
+        _lab.serve(options.folder, passed_on)
+        return 0
+    if options.report and options.report.resolve() == Path(options.script).resolve():
+        parser.error("the report would overwrite the script")
+    return _script.run(options.script, passed_on, options.report)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tfnb", description="TensorFlow with the lid off.")
+    commands = parser.add_subparsers(dest="command", required=True, prog="tfnb")
+
+    purpose = "open JupyterLab with a kernel in which `import tensorflow` gives tfnb"
+    usage = "tfnb lab [FOLDER] [-- JUPYTERLAB_ARGS]"
+    lab = commands.add_parser("lab", help=purpose, description=purpose, usage=usage)
+    default = f"by default ~/{_lab.COURSE_COPY}, an editable copy of the course"
+    lab.add_argument("folder", nargs="?", type=_folder, metavar="FOLDER", help=default)
+
+    purpose = "run a TensorFlow script on tfnb"
+    usage = "tfnb run SCRIPT [--report OUT.html] [-- ARGS]"
+    run = commands.add_parser("run", help=purpose, description=purpose, usage=usage)
+    run.add_argument("script", type=_readable_file, metavar="SCRIPT")
+    written = "write the inspector to this file, even if the script fails"
+    run.add_argument("--report", type=_writable_file, metavar="OUT.html", help=written)
+    return parser
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a folder")
+    return Path(text)
+
+
+def _readable_file(text: str) -> str:
+    if Path(text).is_dir() or not os.access(text, os.R_OK):
+        raise argparse.ArgumentTypeError(f"{text} is not a file that can be read")
+    return text
+
+
+def _writable_file(text: str) -> Path:
+    """Checked now, not after an hour's training, and absolute, since a script may `chdir`."""
+    path = Path(text).absolute()
+    is_writable = os.access(path if path.exists() else path.parent, os.W_OK)
+    if path.is_dir() or not path.parent.is_dir() or not is_writable:
+        raise argparse.ArgumentTypeError(f"cannot write to {text}")
+    return path
