@@ -11,14 +11,6 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser import lab
 from tools.chromium import find_chromium
 
-_NO_BACKGROUND_TRAFFIC = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 # Notebook 7 logs these as it starts, before any cell has run.
 _NOTEBOOK_7_START_UP = re.compile(
     r"(reading 'schema'|Failed to restore the file browser).*\n.*/static/notebook/notebook_core"
@@ -37,7 +29,7 @@ def browser():
     expect.set_options(timeout=lab.PATIENCE_S * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=find_chromium(), args=_NO_BACKGROUND_TRAFFIC
+            executable_path=find_chromium(), args=lab.NO_BACKGROUND_TRAFFIC
         )
 
 

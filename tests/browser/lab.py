@@ -18,6 +18,14 @@ from playwright.sync_api import Locator, Page, expect
 
 REPOSITORY = Path(__file__).parents[2]
 PATIENCE_S = 120
+NO_BACKGROUND_TRAFFIC = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 # Left on, these ask the network for news, updates and the list of extensions.
 _OFFLINE = (
@@ -68,16 +76,20 @@ class Server:
 
 @contextmanager
 def serve(home: Path) -> Iterator[Server]:
-    """Starts a server on loopback that keeps all its files under `home`."""
-    folder, runtime, settings = home / "notebooks", home / "runtime", home / "settings"
-    folder.mkdir()
+    """Runs `tfnb lab` for a user whose home folder is `home`, and whose own kernel is broken."""
+    folder, runtime, settings = home / "tfnb-course", home / "runtime", home / "settings"
+    own_kernel = home / "data" / "kernels" / "python3" / "kernel.json"
+    own_kernel.parent.mkdir(parents=True)
+    own_kernel.write_text(
+        json.dumps({"argv": ["false"], "display_name": "-", "language": "python"})
+    )
     for plugin, values in _SETTINGS.items():
         path = settings / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
-    token = secrets.token_hex(16)
     environment = os.environ | {
-        "JUPYTER_TOKEN": token,
+        "HOME": str(home),
+        "USERPROFILE": str(home),
         "JUPYTER_CONFIG_DIR": str(home / "config"),
         "JUPYTER_DATA_DIR": str(home / "data"),
         "JUPYTER_RUNTIME_DIR": str(runtime),
@@ -86,14 +98,12 @@ def serve(home: Path) -> Iterator[Server]:
         "IPYTHONDIR": str(home / "ipython"),
         "PYTHONPATH": str(REPOSITORY),
     }
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *_OFFLINE]
-    command += ["--ip=127.0.0.1", "--port=0", "--LabApp.expose_app_in_browser=True"]
+    command = [sys.executable, "-m", "tfnb", "lab", "--", "--no-browser", *_OFFLINE]
+    command += ["--port=0", "--LabApp.expose_app_in_browser=True"]
     command += ["--JupyterNotebookApp.expose_app_in_browser=True"]
     log = home / "server.log"
     with log.open("w") as output:
-        process = subprocess.Popen(
-            command, cwd=folder, env=environment, stdout=output, stderr=output
-        )
+        process = subprocess.Popen(command, cwd=home, env=environment, stdout=output, stderr=output)
 
     def is_up() -> bool:
         assert process.poll() is None, log.read_text()
@@ -101,8 +111,9 @@ def serve(home: Path) -> Iterator[Server]:
 
     try:
         wait_until(is_up, f"the server starts (see {log})")
-        (info,) = runtime.glob("jpserver-*.json")
-        yield Server(f"http://127.0.0.1:{json.loads(info.read_text())['port']}", token, folder)
+        (file,) = runtime.glob("jpserver-*.json")
+        info = json.loads(file.read_text())
+        yield Server(info["url"].rstrip("/"), info["token"], folder)
     finally:
         process.terminate()
         try:
@@ -144,6 +155,10 @@ class Notebook:
 
     def run_all(self) -> None:
         self.command("notebook:run-all-cells")
+
+    def look_away(self) -> None:
+        """Selects the last cell, so that no other has a toolbar or a coloured bar."""
+        self.page.locator(".jp-CodeCell .jp-InputArea-prompt").last.click()
 
     def save(self) -> None:
         self.page.evaluate("() => window.jupyterapp.shell.currentWidget.context.save()")

@@ -55,7 +55,7 @@ table.add("StridedSlice StridedSliceGrad", "x[i]", x=floats(3, 2), i=np.int64(1)
 table.add("StridedSlice", "x[i:, 0]", x=floats(3, 2), i=np.int64(1))
 table.add("StridedSlice", "x[i:j:k, :1]", x=floats(4, 2), i=3, j=0, k=-2)
 table.add("StridedSlice", "tf.Variable(x)[1:, 0]", x=ints(3, 2), traced=False)
-table.add("", "list(x)", x=floats(2, 2), traced=False)
+table.add("", "list(x)", x=floats(2, 2))
 table.add("", "x[x > 0]", x=floats(2, 3))
 table.add("", "x[np.array([True, False])]", x=floats(2, 3))
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import importlib
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 import torch
 
@@ -20,7 +21,6 @@ class DType:
 
     name: str
     as_datatype_enum: int
-    as_numpy_dtype: Any
     is_bool: bool
     is_integer: bool
     is_unsigned: bool
@@ -29,12 +29,18 @@ class DType:
     is_numeric: bool
     is_numpy_compatible: bool
     is_quantized = False
+    _numpy: Any
     _torch: Any  # None for the types whose values are Python objects
     _is_handle: bool
     _is_differentiable: bool
 
     def __new__(cls, type_enum: Any) -> DType:
         return as_dtype(type_enum)
+
+    @functools.cached_property
+    def as_numpy_dtype(self) -> Any:
+        # NumPy has no bfloat16 of its own, and the package that adds one is slow to import.
+        return importlib.import_module("ml_dtypes").bfloat16 if self is bfloat16 else self._numpy
 
     @property
     def base_dtype(self) -> DType:
@@ -70,7 +76,8 @@ class DType:
         if self.is_integer:
             return np.iinfo(self.as_numpy_dtype)
         if self.is_floating:
-            return ml_dtypes.finfo(self.as_numpy_dtype)
+            library = importlib.import_module("ml_dtypes") if self is bfloat16 else np
+            return library.finfo(self.as_numpy_dtype)
         raise TypeError(f"{self!r} has no {wanted} value.")
 
     def __eq__(self, other: object) -> bool:
@@ -105,6 +112,8 @@ def as_dtype(type_value: Any) -> DType:
     try:
         return _BY_ALIAS[type_value]
     except (KeyError, TypeError):
+        if isinstance(type_value, type) and type_value.__name__ == "bfloat16":
+            return bfloat16
         held = getattr(type_value, "dtype", None)
         if isinstance(held, (DType, np.dtype)):
             return as_dtype(held)
@@ -113,7 +122,7 @@ def as_dtype(type_value: Any) -> DType:
 
 def _define(name: str, enum: int, numpy_type: Any, *aliases: Any) -> DType:
     dtype = object.__new__(DType)
-    dtype.name, dtype.as_datatype_enum, dtype.as_numpy_dtype = name, enum, numpy_type
+    dtype.name, dtype.as_datatype_enum, dtype._numpy = name, enum, numpy_type
     dtype._torch = getattr(torch, name, None)
     dtype.is_bool = name == "bool"
     dtype.is_integer = "int" in name
@@ -130,7 +139,7 @@ def _define(name: str, enum: int, numpy_type: Any, *aliases: Any) -> DType:
 
 
 float16 = _define("float16", 19, np.float16, "half")
-bfloat16 = _define("bfloat16", 14, ml_dtypes.bfloat16)
+bfloat16 = _define("bfloat16", 14, None)
 float32 = _define("float32", 1, np.float32, "float", float)
 float64 = _define("float64", 2, np.float64, "double")
 complex64 = _define("complex64", 8, np.complex64)

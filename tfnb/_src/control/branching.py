@@ -16,6 +16,7 @@ from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.gradient_rule import Needs
 from tfnb._src.core.op_def import op
+from tfnb._src.core.payloads import is_true
 from tfnb._src.core.signature import Function, Host, Int32, Tin, Tout
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.execution.graph_function import GraphFunction
@@ -23,11 +24,6 @@ from tfnb._src.execution.replay import replay
 from tfnb._src.ops.indexed_slices import IndexedSlices, densified
 
 Tcond = Annotated[torch.Tensor, "Tcond"]
-
-
-def is_true(payload: Any) -> bool:
-    """A scalar is true unless it is zero or an empty string; any other tensor unless empty."""
-    return bool(payload) if payload.ndim == 0 else 0 not in payload.shape
 
 
 @op(Tcond=dtypes.DATA)

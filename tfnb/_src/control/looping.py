@@ -7,12 +7,12 @@ import torch
 
 from tfnb._src.base import dtypes, nest
 from tfnb._src.base.shapes import SCALAR, TensorShape
-from tfnb._src.control.branching import is_true
 from tfnb._src.control.calls import Split, call_op, tracked_inputs
 from tfnb._src.control.func_graph import DerivedGraph, FuncGraph, shared_captures
 from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.op_def import op
+from tfnb._src.core.payloads import is_true
 from tfnb._src.core.signature import Function, MixedT
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.core.type_spec import TypeSpec

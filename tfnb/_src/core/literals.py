@@ -110,7 +110,7 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
         return _encode(np.array(value, dtype=object)), dtypes.string
 
     array = _numbers(value, dtype)
-    kind = "f" if array.dtype == dtypes.bfloat16.as_numpy_dtype else array.dtype.kind
+    kind = "f" if array.dtype.type.__name__ == "bfloat16" else array.dtype.kind
     if dtype is None:
         dtype = _default_dtype(array, kind, first)
     elif array.size and kind not in _accepted_kinds(dtype):

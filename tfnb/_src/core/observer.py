@@ -35,7 +35,10 @@ class Observer:
     def node_ran(
         self, node: Any, results: Sequence[Any], start: int, end: int, error: Exception | None
     ) -> None:
-        """Generated code ran a node. `results` are payloads, or on failure the input tensors."""
+        """Generated code ran a node, given as it was traced. One that was optimised away never runs.
+
+        `results` are payloads, or on failure the input tensors.
+        """
 
     def value_made(self, tensor: Any) -> None:
         """tf.constant made a tensor, or tf.Variable a handle. No op is involved in either."""
@@ -63,6 +66,9 @@ class Observer:
 
     def function_called(self, concrete: Any, start: int, end: int) -> None:
         """A concrete function was called eagerly, and has returned or failed."""
+
+    def function_ran(self, function: Any) -> None:
+        """The generated code of a graph function is about to run."""
 
     def code_generated(self, function: Any, start: int, end: int) -> None:
         """Python source was generated and compiled for a graph function."""

@@ -47,3 +47,8 @@ def nbytes(payload: Any) -> int:
     if isinstance(payload, np.ndarray):
         return sum(map(len, payload.flat))
     return payload.nbytes if isinstance(payload, torch.Tensor) else 0
+
+
+def is_true(payload: Any) -> bool:
+    """A scalar is true unless it is zero or an empty string; any other tensor unless empty."""
+    return bool(payload) if payload.ndim == 0 else 0 not in payload.shape

@@ -1,156 +1,220 @@
-"""Writes a graph out as straight-line Python: one line a node, on bare torch tensors.
+"""Writes a graph out as Python: one line a node, on bare torch tensors.
 
-A function that doubles a sum comes out as:
+Branches and loops become `if` and `while`. A function that halves `x`, `n` times, comes out as:
 
-    def double_sum(x):
-        Sum_1 = Sum(x, [0])
-        mul = Mul(Sum_1, mul_y)
-        return [mul]
+    def halve(x, n):
+        i, x_1 = 0, x
+        while True:
+            Less = i < n.tolist()
+            if not Less:
+                break
+            truediv = RealDiv(x_1, truediv_y)
+            add = int32(i + 1)
+            i, x_1 = add, truediv
+        return [x_1]
 """
 
 from __future__ import annotations
 
-import keyword
-import math
-import re
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 
 from tfnb._src.core import devices, payloads, placer
-from tfnb._src.core.conversion import eager_constant
+from tfnb._src.core.devices import Device
 from tfnb._src.core.graph import Operation, SymbolicTensor
-from tfnb._src.core.inference import is_fully_known
-from tfnb._src.execution.executable import Executable, report_node
+from tfnb._src.execution import python_values
+from tfnb._src.execution.executable import Executable, NodeLine, report_node
 from tfnb._src.execution.pruning import needed_nodes
+from tfnb._src.execution.python_values import is_python_scalar
+from tfnb._src.execution.source_writer import SourceWriter
+from tfnb._src.ops.creation import Const
 
 if TYPE_CHECKING:
     from tfnb._src.execution.graph_function import GraphFunction
 
 # Freeing a tensor smaller than this early is not worth a line.
 _ELEMENTS_WORTH_FREEING = 4096
+# Python allows 20 nested loops. Deeper ones are left to the kernels of If and While.
+_MAX_DEPTH = 16
+
+
+class _Value(NamedTuple):
+    """How the code has a tensor: in a local, as a payload or a Python value, or as a constant."""
+
+    tensor: SymbolicTensor
+    local: str | None
+    is_python: bool = False
 
 
 def generate(function: GraphFunction, device: torch.device, with_probes: bool) -> Executable:
-    return _Writer(function, device, with_probes).write()
+    writer = _Writer(with_probes)
+    home = next(each for each in devices.all_devices() if each.torch_device == device)
+    name = writer.source.fresh_name(function.name)
+    parameters = [writer.new_local(x) for x in function.inputs]
+    with writer.source.block(f"def {name}({_locals(parameters)}):"):
+        results = writer.write_function(function, parameters, home)
+        writer.source.emit(f"return [{', '.join(writer.payload(y, home) for y in results)}]")
+    return Executable(name, writer.source.text(), writer.source.globals, writer.node_lines)
 
 
 class _Writer:
-    """Nothing from a graph is ever pasted into the source. Names are rebuilt from safe
-    characters, and any value but a plain literal is passed by reference."""
-
-    def __init__(self, function: GraphFunction, device: torch.device, with_probes: bool) -> None:
-        self.function = function
-        self.device = next(d for d in devices.all_devices() if d.torch_device == device)
+    def __init__(self, with_probes: bool) -> None:
+        self.source = SourceWriter(python_values.HELPERS)
         self.with_probes = with_probes
-        self.lines: list[str] = []
-        self.node_at_line: dict[int, Operation] = {}
-        self.globals: dict[str, Any] = {}
-        self.global_names: dict[int, str] = {}
-        self.local_names: dict[int, str] = {}
-        self.name_counts: dict[str, int] = dict.fromkeys(["_start", "__builtins__", "__debug__"], 0)
+        self.has_one_device = len(devices.all_devices()) == 1
+        self.node_lines: dict[int, NodeLine] = {}
 
-    def write(self) -> Executable:
-        function = self.function
-        name = self.fresh_name(function.name)
-        parameters = [self.define(x) for x in function.inputs]
-        self.lines.append(f"def {name}({', '.join(parameters)}):")
-
-        computed = [y for y in function.outputs if not _is_constant(y)]
-        nodes = needed_nodes(function.graph, computed, inputs_of=_computed_inputs)
+    def write_function(
+        self, function: GraphFunction, inputs: Sequence[_Value], device: Device
+    ) -> list[_Value]:
+        """Writes the lines of a function where the code now is, and returns its outputs."""
+        function = function.optimized().function
+        values = {x._serial: value for x, value in zip(function.inputs, inputs, strict=True)}
         given = {x.op for x in function.inputs}
-        nodes = [node for node in nodes if node not in given]
-        last_use = {x._serial: node for node in nodes for x in _computed_inputs(node)}
-        for y in (*function.outputs, *function.inputs):
-            last_use.pop(y._serial, None)
+        nodes = [n for n in needed_nodes(function.graph, function.outputs) if n not in given]
+        last_use = {x._serial: node for node in nodes for x in node.inputs}
+        for tensor in (*function.inputs, *function.outputs):
+            last_use.pop(tensor._serial, None)
+
         for node in nodes:
-            self.write_node(node)
-            dead = [x for x in node.inputs if last_use.get(x._serial) is node and _is_large(x)]
-            if dead:
-                self.emit(
-                    f"del {', '.join(dict.fromkeys(self.local_names[x._serial] for x in dead))}"
-                )
+            if node.definition is Const:
+                values[node.outputs[0]._serial] = _Value(node.outputs[0], None)
+                continue
+            operands = [values[x._serial] for x in node.inputs]
+            for result in self.write_node(node, operands, device):
+                values[result.tensor._serial] = result
+            dead = [values[x._serial] for x in node.inputs if last_use.get(x._serial) is node]
+            if large := {each.local: each for each in dead if each.local and _is_large(each)}:
+                self.source.emit(f"del {_locals(list(large.values()))}")
+        return [values[y._serial] for y in function.outputs]
 
-        results = [self.tensor(y, self.device) for y in function.outputs]
-        self.emit(f"return [{', '.join(results)}]")
-        source = "\n".join(self.lines) + "\n"
-        return Executable(name, source, self.globals, self.node_at_line, self.local_names)
+    def write_node(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
+        if not self.has_one_device or node.requested_device is not devices.ANYWHERE:
+            device = placement_of(node, device).device
+        if self.with_probes:
+            start = self.source.fresh_name("start")
+            self.source.emit(f"{start} = {self.source.reference(time.perf_counter_ns, 'clock')}()")
+        kind = node.definition.name if self.source.depth < _MAX_DEPTH else None
+        if kind == "If":
+            results = self.write_if(node, inputs, device)
+        elif kind == "While":
+            results = self.write_while(node, inputs, device)
+        else:
+            results = self.write_python(node, inputs) or self.write_kernel(node, inputs, device)
+            self.node_lines[len(self.source.lines)] = NodeLine(node, [x.local for x in inputs])
+        if self.with_probes:
+            probe, traced = (
+                self.source.reference(*p) for p in ((report_node, "probe"), (node.origin, "node"))
+            )
+            seen = ", ".join(self.payload(result, None) for result in results)
+            self.source.emit(f"{probe}({traced}, [{seen}], {start})")
+        return results
 
-    def write_node(self, node: Operation) -> None:
-        op, signature = node.definition, node.definition.signature
-        device = placement_of(node, self.device).device
-        inputs = signature.flat_inputs(node.attrs, len(node.inputs))
+    def write_kernel(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
+        op, signature, source = node.definition, node.definition.signature, self.source
+        declared = signature.flat_inputs(node.attrs, len(inputs))
         flat = [
-            self.host_value(x) if argument.on_host else self.tensor(x, device)
-            for argument, x in zip(inputs, node.inputs, strict=True)
+            self.python(x) if declared[index].on_host else self.payload(x, device)
+            for index, x in enumerate(inputs)
         ]
         grouped = signature.group(flat, node.attrs)
         arguments = [f"[{', '.join(a)}]" if isinstance(a, list) else a for a in grouped]
         for name in signature.attribute_readers:
-            value = node.attrs[name]
-            if name not in signature.defaults or not _same(value, signature.defaults[name]):
-                arguments.append(f"{name}={self.value(value, getattr(value, 'name', name))}")
+            value, default = node.attrs[name], signature.defaults.get(name, signature)
+            if type(value) is not type(default) or value != default:
+                arguments.append(f"{name}={source.value(value, str(getattr(value, 'name', name)))}")
         if signature.takes_device:
-            arguments.append(f"device={self.reference(device.torch_device, 'device')}")
+            arguments.append(f"device={source.reference(device.torch_device, 'device')}")
+        kernel = source.reference(op.kernel_of(node.attrs.get(signature.main_type or "")), op.name)
+        results = [self.new_local(y) for y in node.outputs]
+        target = _locals(results) if signature.returns_one else f"[{_locals(results)}]"
+        source.emit(f"{target + ' = ' if results else ''}{kernel}({', '.join(arguments)})")
+        return results
 
-        kernel = self.reference(op.kernel_of(node.attrs.get(signature.main_type or "")), op.name)
-        results = ", ".join(self.define(y) for y in node.outputs)
-        target = f"{results} = " if signature.returns_one else f"[{results}] = " if results else ""
-        if self.with_probes:
-            self.emit(f"_start = {self.reference(time.perf_counter_ns, 'clock')}()")
-        self.emit(f"{target}{kernel}({', '.join(arguments)})")
-        self.node_at_line[len(self.lines)] = node
-        if self.with_probes:
-            probe = self.reference(report_node, "probe")
-            self.emit(f"{probe}({self.reference(node, 'node')}, [{results}], _start)")
+    def write_python(self, node: Operation, inputs: list[_Value]) -> list[_Value] | None:
+        """Writes a node on counters or shapes as plain Python, if it is one."""
+        if node.definition.name == "Shape":
+            expression = f"list({self.payload(inputs[0], None)}.shape)"
+        else:
+            template = python_values.python_format(node)
+            if template is None or not all(map(self.is_at_hand, inputs)):
+                return None
+            expression = template.format(*map(self.python, inputs))
+        results = [self.new_local(y, is_python=True) for y in node.outputs]
+        self.source.emit(f"{_locals(results)} = {expression}")
+        return results
 
-    def emit(self, line: str) -> None:
-        self.lines.append(f"    {line}")
+    def write_if(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
+        results = [self.new_local(y, is_python_scalar(y)) for y in node.outputs]
+        for header, branch in ((f"if {self.truth(inputs[0])}:", "then"), ("else:", "else")):
+            with self.source.block(header):
+                function = node.attrs[f"{branch}_branch"]
+                self.assign(results, self.write_function(function, inputs[1:], device))
+        return results
 
-    def define(self, tensor: SymbolicTensor) -> str:
-        self.local_names[tensor._serial] = name = self.fresh_name(tensor.op.name)
-        return name
+    def write_while(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
+        body = node.attrs["body"]
+        pairs = zip(body.inputs, node.outputs, strict=True)
+        state = [
+            _Value(y, self.source.fresh_name(x.op.name), is_python_scalar(y)) for x, y in pairs
+        ]
+        carried = [i for i, x in enumerate(body.inputs) if body.outputs[i] is not x]
+        self.assign(state, inputs)
+        with self.source.block("while True:"):
+            (goes_on,) = self.write_function(node.attrs["cond"], state, device)
+            with self.source.block(f"if not {self.truth(goes_on)}:"):
+                self.source.emit("break")
+            results = self.write_function(body, state, device)
+            self.assign([state[i] for i in carried], [results[i] for i in carried])
+        return state
 
-    def tensor(self, tensor: SymbolicTensor, device: devices.Device) -> str:
-        """An expression for the payload of a tensor, on a device."""
-        if _is_constant(tensor):
-            payload = payloads.moved(_constant_payload(tensor), device.torch_device)
-            return self.reference(payload, tensor.op.name)
-        name = self.local_names[tensor._serial]
-        if placer.is_only_device(device) or tensor._dtype._torch is None:
-            return name
-        return f"{name}.to({self.reference(device.torch_device, 'device')})"
+    def assign(self, targets: Sequence[_Value], values: Sequence[_Value]) -> None:
+        pairs = zip(targets, values, strict=True)
+        texts = [
+            self.python(x) if target.is_python else self.payload(x, None) for target, x in pairs
+        ]
+        self.source.emit(f"{_locals(targets)} = {', '.join(texts)}" if targets else "pass")
 
-    def host_value(self, tensor: SymbolicTensor) -> str:
-        if not _is_constant(tensor):
-            return f"{self.local_names[tensor._serial]}.tolist()"
-        known = tensor._known
-        return self.value(_constant_payload(tensor).tolist() if known is None else known, "indices")
+    def new_local(self, tensor: SymbolicTensor, is_python: bool = False) -> _Value:
+        return _Value(tensor, self.source.fresh_name(tensor.op.name), is_python)
 
-    def value(self, value: Any, hint: Any) -> str:
-        return repr(value) if _is_literal(value) else self.reference(value, str(hint))
+    def is_at_hand(self, value: _Value) -> bool:
+        """Whether its Python value is cheap to get. Reading from a GPU would make it wait."""
+        is_scalar = value.tensor._shape._dims == ()
+        return value.is_python or value.local is None or (is_scalar and self.has_one_device)
 
-    def reference(self, value: Any, hint: str) -> str:
-        """The name of a global that holds `value`."""
-        if id(value) not in self.global_names:
-            self.global_names[id(value)] = name = self.fresh_name(hint)
-            self.globals[name] = value
-        return self.global_names[id(value)]
+    def payload(self, value: _Value, device: Device | None) -> str:
+        """An expression for the payload: on `device`, or wherever it is."""
+        tensor, source = value.tensor, self.source
+        if value.local is None:
+            payload = payloads.moved(
+                tensor.op.attrs["value"]._value, (device or devices.HOST).torch_device
+            )
+            return source.reference(payload, tensor.op.name)
+        text = value.local
+        if value.is_python:
+            dtype = source.reference(tensor._dtype._torch, f"torch_{tensor._dtype.name}")
+            text = f"{source.reference(torch.tensor, 'tensor')}({text}, dtype={dtype})"
+        if device is None or self.has_one_device or tensor._dtype._torch is None:
+            return text
+        return f"{text}.to({source.reference(device.torch_device, 'device')})"
 
-    def fresh_name(self, hint: str) -> str:
-        base = re.sub(r"\W+", "_", hint, flags=re.ASCII)[-60:].strip("_")
-        if not base.isidentifier() or keyword.iskeyword(base):
-            base = f"v_{base}"
-        name = base
-        while name in self.name_counts:
-            self.name_counts[base] += 1
-            name = f"{base}_{self.name_counts[base]}"
-        self.name_counts[name] = 0
-        return name
+    def python(self, value: _Value) -> str:
+        """An expression for the value as a Python number or list."""
+        if value.local is None:
+            return self.source.value(value.tensor.op.attrs["value"]._value.tolist(), "indices")
+        return value.local if value.is_python else f"{value.local}.tolist()"
+
+    def truth(self, value: _Value) -> str:
+        if value.is_python and value.tensor._shape._dims == ():
+            return self.python(value)
+        return f"{self.source.reference(payloads.is_true, 'is_true')}({self.payload(value, None)})"
 
 
-def placement_of(node: Operation, default: devices.Device) -> devices.Placement:
+def placement_of(node: Operation, default: Device) -> devices.Placement:
     """Where a node runs, in a function that was called on `default`."""
     if node.requested_device == devices.ANYWHERE:
         scope = devices.Placement(default, devices.ANYWHERE, "the device of its function")
@@ -159,34 +223,10 @@ def placement_of(node: Operation, default: devices.Device) -> devices.Placement:
     return placer.place(node.definition, node.inputs, node.attrs, scope)
 
 
-def _is_constant(tensor: SymbolicTensor) -> bool:
-    """Whether the value is settled already, as it is for the shape of a tensor of fixed size."""
-    return tensor.op.type == "Const" or is_fully_known(tensor._known)
+def _locals(values: Sequence[_Value]) -> str:
+    return ", ".join([value.local or "" for value in values])
 
 
-def _constant_payload(tensor: SymbolicTensor) -> Any:
-    if tensor.op.type == "Const":
-        return tensor.op.attrs["value"]._value
-    payload = eager_constant(tensor._known, tensor._dtype, devices.HOST)._value
-    return payload.reshape(tensor.shape.as_list()) if tensor.shape.is_fully_defined() else payload
-
-
-def _computed_inputs(node: Operation) -> list[SymbolicTensor]:
-    return [x for x in node.inputs if not _is_constant(x)]
-
-
-def _is_large(tensor: SymbolicTensor) -> bool:
-    count = tensor.shape.num_elements()
-    return count is None or count >= _ELEMENTS_WORTH_FREEING
-
-
-def _is_literal(value: Any) -> bool:
-    if type(value) in (list, tuple):
-        return len(value) <= 16 and all(map(_is_literal, value))
-    if type(value) is float:
-        return math.isfinite(value)
-    return value is None or type(value) in (bool, int, str)
-
-
-def _same(value: Any, default: Any) -> bool:
-    return type(value) is type(default) and value == default
+def _is_large(value: _Value) -> bool:
+    count = value.tensor.shape.num_elements()
+    return not value.is_python and (count is None or count >= _ELEMENTS_WORTH_FREEING)

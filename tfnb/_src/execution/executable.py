@@ -8,16 +8,25 @@ import time
 import traceback
 import weakref
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+import torch
 
 from tfnb._src.base import errors, provenance
 from tfnb._src.core.context import observers
 from tfnb._src.core.devices import HOST
 from tfnb._src.core.failures import explain_failure
 from tfnb._src.core.graph import Operation, SymbolicTensor
-from tfnb._src.core.tensor import EagerTensor
+from tfnb._src.core.tensor import EagerTensor, Tensor
 
 _next_number = itertools.count(1).__next__
+
+
+class NodeLine(NamedTuple):
+    """The node that a line runs, and the local that holds each input that is not a constant."""
+
+    node: Operation
+    locals: Sequence[str | None]
 
 
 class Executable:
@@ -28,12 +37,10 @@ class Executable:
         name: str,
         source: str,
         names: dict[str, Any],
-        node_at_line: dict[int, Operation],
-        local_names: dict[int, str],
+        node_lines: dict[int, NodeLine],
     ) -> None:
         self.source = source
-        self._node_at_line = node_at_line
-        self._local_names = local_names
+        self._node_lines = node_lines
         self._filename = f"{provenance.GENERATED_PREFIX}{name} {_next_number()}>"
         exec(compile(source, self._filename, "exec"), names)
         self._run = names.pop(name)
@@ -52,12 +59,14 @@ class Executable:
         """The error of a kernel, with the node that it failed for and the line that made that."""
         frames = traceback.walk_tb(error.__traceback__)
         own = [(f, line) for f, line in frames if f.f_code.co_filename == self._filename]
-        node = self._node_at_line.get(own[0][1]) if own else None
-        if node is None or (isinstance(error, errors.OpError) and error.op is not None):
+        line = self._node_lines.get(own[0][1]) if own else None
+        if line is None or (isinstance(error, errors.OpError) and error.op is not None):
             return error
-        inputs = [self._input_at_failure(x, own[0][0].f_locals) for x in node.inputs]
-        failure = explain_failure(node.definition, inputs, node.attrs, error)
-        failure.op = node
+        values = own[0][0].f_locals
+        pairs = zip(line.node.inputs, line.locals, strict=True)
+        inputs = [_input_at_failure(tensor, values.get(name or "")) for tensor, name in pairs]
+        failure = explain_failure(line.node.definition, inputs, line.node.attrs, error)
+        failure.op = node = line.node.origin
         failure.message += (
             f"\n\nThe node {node.name!r} of {node.graph.name!r} failed. It was made here:\n"
             f"{provenance.describe_site(node.site)}"
@@ -65,11 +74,15 @@ class Executable:
         report_node(node, inputs, time.perf_counter_ns(), failure)
         return failure
 
-    def _input_at_failure(self, tensor: SymbolicTensor, local_values: Any) -> Any:
-        name = self._local_names.get(tensor._serial)
-        if name not in local_values or tensor._dtype._is_handle:
-            return tensor
-        return EagerTensor(local_values[name], tensor._dtype, HOST)
+
+def _input_at_failure(tensor: SymbolicTensor, value: Any) -> Tensor:
+    if tensor.op.type == "Const":
+        return tensor.op.attrs["value"]
+    if value is None or tensor._dtype._is_handle:
+        return tensor
+    if isinstance(value, (int, list)):
+        value = torch.tensor(value, dtype=tensor._dtype._torch)
+    return EagerTensor(value, tensor._dtype, HOST)
 
 
 def report_node(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -14,7 +14,16 @@ from tfnb._src.core.context import observers
 from tfnb._src.core.graph import Graph, SymbolicTensor
 from tfnb._src.core.signature import Effect
 from tfnb._src.execution.codegen import generate
+from tfnb._src.execution.draft import Change
 from tfnb._src.execution.executable import Executable
+from tfnb._src.execution.optimizer import optimize
+
+
+class Optimized(NamedTuple):
+    """A function after the optimiser, and what each pass did to it."""
+
+    function: GraphFunction
+    changes: Sequence[Change]
 
 
 class GraphFunction:
@@ -34,12 +43,21 @@ class GraphFunction:
         self.output_dtypes: tuple[DType, ...] = tuple([y._dtype for y in outputs])
         # Functions made from this one, such as its forward pass, by what they were made for.
         self.derived: dict[Any, Any] = {}
+        self._optimized: Optimized | None = None
         self._executables: dict[tuple[torch.device, bool], Executable] = {}
 
     @functools.cached_property
     def effect(self) -> Effect:
         nodes = (node for node in self.graph.nodes if node.type != "Placeholder")
         return max((node.effect for node in nodes), default=Effect.NONE)
+
+    def optimized(self) -> Optimized:
+        """What really runs. It is made when first needed, with the options then in force."""
+        if self._optimized is None:
+            draft = optimize(self)
+            function = GraphFunction(self.name, draft.graph, draft.inputs, draft.outputs)
+            self._optimized = Optimized(function, draft.changes)
+        return self._optimized
 
     def executable(self, device: torch.device) -> Executable:
         """This function as Python code. While anyone observes, it is code with probes in it."""
@@ -50,6 +68,8 @@ class GraphFunction:
             executable = self._executables[key] = generate(self, *key)
             for observer in observers:
                 observer.code_generated(self, start, time.perf_counter_ns())
+        for observer in observers:
+            observer.function_ran(self)
         return executable
 
     def __repr__(self) -> str:

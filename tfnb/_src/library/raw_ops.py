@@ -19,7 +19,7 @@ _RENAMED = {
     "Where": {"input": "condition"},
 }
 # Ops that take objects of the runtime's own, which a program has no way to make.
-_INTERNAL = {"CustomGradient", "VectorizedMap"}
+_INTERNAL = {"CustomGradient", "VectorizedMap", "EagerPyFunc", "PyFunc", "PyFuncStateless"}
 
 
 def op_names() -> list[str]:

@@ -107,14 +107,17 @@ def _(upstream: Tensor, input_shape: Shape) -> Tensor:
 @op(outputs=("r0", "r1"), T=INDEX, host_only=True)
 def BroadcastGradientArgs(s0: Host[T], s1: Host[T], *, T: Any) -> tuple[T, T]:
     """For each of two shapes, the axes along which broadcasting them together repeats it."""
-    rank = broadcast_shapes(TensorShape(s0), TensorShape(s1)).rank or 0
+    broadcast_shapes(TensorShape(s0), TensorShape(s1))
+    first, second = repeated_axes(s0, s1)
+    return torch.tensor(first, dtype=T._torch), torch.tensor(second, dtype=T._torch)
 
-    def repeated(sizes: Any) -> torch.Tensor:
-        padded = [1] * (rank - len(sizes)) + sizes
-        axes = [] if s0 == s1 else [axis for axis, size in enumerate(padded) if size == 1]
-        return torch.tensor(axes, dtype=T._torch)
 
-    return repeated(s0), repeated(s1)
+def repeated_axes(s0: Any, s1: Any) -> list[list[int]]:
+    if s0 == s1:
+        return [[], []]
+    rank = max(len(s0), len(s1))
+    padded = ([1] * (rank - len(sizes)) + sizes for sizes in (s0, s1))
+    return [[axis for axis, size in enumerate(sizes) if size == 1] for sizes in padded]
 
 
 BroadcastGradientArgs.shape(lambda s0, s1, T: ([None], [None]))

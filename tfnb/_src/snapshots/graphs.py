@@ -120,8 +120,27 @@ class Graphs:
 
     def _body(self, function: GraphFunction) -> GraphSnapshot:
         if function not in self._bodies:
-            self._bodies[function] = self.of_graph(function.graph, function.outputs)
+            described = self.of_graph(function.graph, function.outputs)
+            self._bodies[function] = _without_idle_inputs(_with_result(described, function))
         return self._bodies[function]
+
+
+def _with_result(body: GraphSnapshot, function: GraphFunction) -> GraphSnapshot:
+    """Marks what a branch or a loop body returns, since it has no node of its own for that."""
+    if not function.outputs or body.nodes_left_out or any(n.role == "output" for n in body.nodes):
+        return body
+    # What only passes through, as all that a loop captures does, would add nothing but clutter.
+    made = [y for y in function.outputs if y.op.type != "Placeholder"] or function.outputs
+    result = GraphNode(":result", "Return", "result", "output", (), (), None)
+    edges = (GraphEdge(y.op.name, result.name, shape_text(_sizes(y))) for y in made)
+    return replace(body, nodes=(*body.nodes, result), edges=(*body.edges, *dict.fromkeys(edges)))
+
+
+def _without_idle_inputs(body: GraphSnapshot) -> GraphSnapshot:
+    """The functions of one node all take the same inputs, whether or not they use them."""
+    used = {edge.start for edge in body.edges}
+    nodes = (node for node in body.nodes if node.type != "Placeholder" or node.name in used)
+    return replace(body, nodes=tuple(nodes))
 
 
 def _captured_from(tensor: Any) -> Any:

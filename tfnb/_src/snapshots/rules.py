@@ -20,6 +20,16 @@ from tfnb._src.ops.elementwise import BroadcastingRule
 from tfnb._src.snapshots.lineage import OpRecord
 from tfnb._src.snapshots.values import Value
 
+# These ops do a whole rule in one step, and their names do not say how.
+FUSED = {
+    "ReluGrad": "upstream * (output > 0)",
+    "SigmoidGrad": "upstream * output * (1 - output)",
+    "TanhGrad": "upstream * (1 - output**2)",
+    "SqrtGrad": "upstream / (2 * output)",
+    "RsqrtGrad": "upstream * -0.5 * output**3",
+    "ReciprocalGrad": "upstream * -output**2",
+}
+
 
 def rule_text(op: OpRecord, results: Sequence[Value | None]) -> str:
     """The rule of an op, for the inputs that got a result from it."""
@@ -70,6 +80,8 @@ def _body(function: Callable[..., Any], op: OpRecord, result: str) -> str:
             value = ast.BinOp(ast.Name("upstream"), ast.Mult(), value)
         is_one = not isinstance(value, (ast.Tuple, ast.List)) and not _returns_several(op, function)
         lines.append(f"{result} = {ast.unparse(value)}" if is_one else ast.unparse(statement))
+        if formula := FUSED.get(ast.unparse(value).partition("(")[0]):
+            lines.append(f"# that is, {formula}")
         break
     return "\n".join(lines).replace("raw_upstream", "upstream")
 

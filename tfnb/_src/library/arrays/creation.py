@@ -9,7 +9,7 @@ from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import context, conversion
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
-from tfnb._src.core.tensor import Operand, Tensor
+from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
 from tfnb._src.ops.creation import Fill, OnesLike, ZerosLike, constant_node, filled
 from tfnb._src.ops.measuring import shape_of
 from tfnb._src.ops.reshaping import Reshape
@@ -23,10 +23,14 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Cons
     """
     dtype = None if dtype is None else dtypes.as_dtype(dtype)
     if shape is None and not isinstance(value, Operand):
-        return conversion.constant(value, dtype, name)
-    with context.building(None):
-        tensor = _eager_constant(value, dtype, shape)
-    return tensor if context.executing_eagerly() else constant_node(tensor, name)
+        tensor = conversion.constant(value, dtype, name)
+    else:
+        with context.building(None):
+            tensor = _eager_constant(value, dtype, shape)
+        tensor = tensor if context.executing_eagerly() else constant_node(tensor, name)
+    for observer in context.observers if type(tensor) is EagerTensor else ():
+        observer.value_made(tensor)
+    return tensor
 
 
 def _eager_constant(value: Any, dtype: Any, shape: Any) -> Any:

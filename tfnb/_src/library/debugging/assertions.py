@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import ml_dtypes
-
 from tfnb._src.base.errors import invalid_argument
 from tfnb._src.core.context import executing_eagerly
 from tfnb._src.core.conversion import convert_to_tensor
@@ -206,7 +204,7 @@ def assert_near(
     y, real = convert_to_tensor(y, x.dtype), x.dtype.real_dtype
     if not real.is_floating:
         raise ValueError(f"assert_near is for floats, not {real.name}. Use assert_equal.")
-    default = 10 * float(ml_dtypes.finfo(real.as_numpy_dtype).eps)
+    default = 10 * float(real._numeric_limits("precision").eps)
     rtol, atol = (convert_to_tensor(default if t is None else t, real) for t in (rtol, atol))
     holds = magnitude(x - y) < atol + rtol * magnitude(y)
     data = ["x and y not equal to tolerance", "rtol =", rtol, "atol =", atol, "x =", x, "y =", y]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -76,8 +77,13 @@ def _phases(metadata: RunMetadata) -> Part:
 
 
 def _timeline(snapshot: Snapshot, metadata: RunMetadata, ops: links.Ops) -> Part | None:
-    shown = snapshot.ops[:MAX_OPS]
-    spans = sorted(metadata.spans, key=lambda span: -span.duration_us)[:MAX_SPANS]
+    first = snapshot.ops[:MAX_OPS]
+    # A call has its span, and under that the nodes that it ran.
+    shown = [op for op in first if op.function or not op.type.endswith("PartitionedCall")]
+    # Of a long run it shows the start, since the ops of the whole would be too thin to see.
+    cut = max(op.start_us for op in first) if len(snapshot.ops) > MAX_OPS else math.inf
+    early = (span for span in metadata.spans if span.start_us <= cut)
+    spans = sorted(early, key=lambda span: -span.duration_us)[:MAX_SPANS]
     several_threads = len({op.thread for op in shown} | {span.thread for span in spans}) > 1
     lanes = [*_span_lanes(spans, several_threads), *_op_lanes(shown, several_threads, ops)]
     blocks = [block for lane in lanes[:MAX_LANES] for block in lane.blocks]
@@ -88,7 +94,7 @@ def _timeline(snapshot: Snapshot, metadata: RunMetadata, ops: links.Ops) -> Part
     entries = [Entry(ops.keys(op.id), Paragraph(phrases.op_summary(op))) for op in shown]
     entries += [Entry((f"span:{i}",), _span_summary(span)) for i, span in enumerate(spans)]
     missing = {
-        "op": len(snapshot.ops) - len(shown) + snapshot.ops_left_out,
+        "op": len(snapshot.ops) - len(first) + snapshot.ops_left_out,
         "span": len(metadata.spans) - len(spans) + metadata.spans_left_out,
         "lane": len(lanes) - MAX_LANES,
     }
@@ -101,8 +107,7 @@ def _timeline(snapshot: Snapshot, metadata: RunMetadata, ops: links.Ops) -> Part
 
 
 def _span_label(span: Span) -> str:
-    verb = _SPAN_VERBS.get(span.category, span.category)
-    return wording.clip(span.name if span.name.startswith(verb) else f"{verb} {span.name}", 60)
+    return wording.clip(f"{_SPAN_VERBS.get(span.category, '')} {span.name}".lstrip(), 60)
 
 
 def _span_summary(span: Span) -> Part:
@@ -149,9 +154,10 @@ def _totals(subject: str, totals: Sequence[Total]) -> Table:
         cells = (
             (by_line and phrases.source_line(total.source)) or code(total.label),
             f"{total.count:,}",
-            wording.duration(total.duration_us),
+            # The time of a call, a branch or a loop is counted for the nodes in it.
+            wording.duration(total.duration_us) if total.duration_us else "",
             Bar(total.duration_us / whole),
-            wording.size(total.output_bytes),
+            wording.size(total.output_bytes) if total.output_bytes else "",
         )
         rows.append(
             Row(cells, links.line_keys(total.source) if by_line else (links.type_key(total.label),))

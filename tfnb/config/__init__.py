@@ -11,6 +11,7 @@ from tfnb._src.library.configuration import (
     run_functions_eagerly,
     set_soft_device_placement,
 )
+from tfnb.config import optimizer
 
 __all__ = [
     "LogicalDevice",
@@ -20,6 +21,7 @@ __all__ = [
     "get_visible_devices",
     "list_logical_devices",
     "list_physical_devices",
+    "optimizer",
     "run_functions_eagerly",
     "set_soft_device_placement",
 ]

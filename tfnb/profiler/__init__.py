@@ -1,0 +1,5 @@
+"""Finding out where the time goes."""
+
+from tfnb.profiler import experimental
+
+__all__ = ["experimental"]

@@ -1,0 +1,169 @@
+"""Take the pictures in docs/images, of real cells in a real JupyterLab."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+from playwright.sync_api import Locator, Page, expect, sync_playwright
+
+from tests.browser import lab
+from tools import ROOT
+from tools.chromium import find_chromium
+
+SET_UP = """\
+import tensorflow as tf
+
+tf.random.set_seed(0)
+x = tf.random.normal([64, 4])
+y = tf.reduce_sum(x, axis=1, keepdims=True)
+w1 = tf.Variable(tf.random.normal([4, 16], stddev=0.5))
+b1 = tf.Variable(tf.zeros([16]))
+w2 = tf.Variable(tf.random.normal([16, 1], stddev=0.5))
+
+def train_step():
+    with tf.GradientTape() as tape:
+        hidden = tf.tanh(x @ w1 + b1)
+        loss = tf.reduce_mean(tf.square(hidden @ w2 - y))
+    for v, gradient in zip([w1, b1, w2], tape.gradient(loss, [w1, b1, w2])):
+        v.assign_sub(0.1 * gradient)
+
+train_step()"""
+
+
+class Shot(NamedTuple):
+    cell: str
+    steps: int = 0  # to take through the backward pass
+    click: str = ""  # a selector
+
+
+SHOTS = {
+    "inspector": Shot(
+        """\
+%%tf
+with tf.GradientTape() as tape:
+    hidden = tf.tanh(x @ w1)
+    loss = tf.reduce_mean(tf.square(hidden - y))
+grads = tape.gradient(loss, [w1, b1])""",
+        steps=3,
+    ),
+    "tensors": Shot(
+        """\
+%%tf tensors
+hidden = tf.nn.relu(x @ w1 + b1)
+active = hidden > 0
+logs = tf.math.log(hidden[:6, :12])
+words = tf.constant(["tape", "graph"])"""
+    ),
+    "tape": Shot(
+        """\
+%%tf tape
+w = tf.Variable([1.0, -2.0, 3.0])
+scale = tf.Variable(0.5)
+with tf.GradientTape() as tape:
+    wave = tf.sin(w) * w
+    peak = tf.argmax(wave)
+    total = tf.reduce_sum(wave)
+    with tape.stop_recording():
+        bonus = scale * 2
+    loss = total + bonus
+grads = tape.gradient(loss, [w, scale])""",
+        steps=2,
+    ),
+    "graph": Shot(
+        """\
+%%tf graph
+@tf.function
+def shrink(v):
+    while tf.reduce_sum(v) > 1:
+        v = tf.tanh(v)
+    return v
+
+small = shrink(tf.constant([0.9, 0.5, 0.7]))""",
+        click=".node:has-text('Tanh')",
+    ),
+    "devices": Shot(
+        """\
+%%tf devices
+with tf.device("/GPU:3"):
+    hidden = tf.tanh(x @ w1 + b1)
+with tf.device("/CPU:0"):
+    guess = hidden @ w2
+error = guess - y"""
+    ),
+    "run": Shot(
+        """\
+%%tf run
+fast_step = tf.function(train_step)
+for step in (train_step, fast_step, fast_step):
+    step()"""
+    ),
+}
+
+
+def save(cell: Locator, path: Path) -> None:
+    """Saves a cell's picture with a palette, which takes a third of the bytes."""
+    picture = Image.open(io.BytesIO(cell.screenshot())).convert("RGB")
+    few = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+    few.save(path, optimize=True)
+
+
+def take(page: Page, server: lab.Server, folder: Path, with_static: bool) -> None:
+    path = server.write(SET_UP, *(shot.cell for shot in SHOTS.values()), "")
+    notebook = lab.Notebook(page, server, path)
+    notebook.command("application:toggle-left-area")
+    notebook.run_all()
+    expect(notebook.live).to_have_count(len(SHOTS))
+    for index, (name, shot) in enumerate(SHOTS.items(), 1):
+        cell = page.locator(".jp-CodeCell").nth(index)
+        for _ in range(shot.steps):
+            cell.get_by_role("button", name="Next step").click()
+        if shot.click:
+            cell.locator(shot.click).click()
+        notebook.look_away()
+        save(cell, folder / f"{name}.png")
+    notebook.save()
+    notebook.close()
+    if with_static:
+        reader = lab.Notebook(page.context.new_page(), server, server.stranger_copy(path))
+        reader.command("application:toggle-left-area")
+        for index, name in enumerate(SHOTS, 1):
+            save(reader.page.locator(".jp-CodeCell").nth(index), folder / f"{name}-static.png")
+        reader.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.screenshots", description=__doc__)
+    add = parser.add_argument
+    add("folder", nargs="?", type=Path, default=ROOT / "docs" / "images")
+    add("--theme", choices=["light", "dark"], default="light")
+    add("--static", action="store_true", help="also take the forms that show without a kernel")
+    options = parser.parse_args()
+    os.environ["OMP_NUM_THREADS"] = "1"  # On a busy machine, threads swamp the times of small ops.
+    options.folder.mkdir(parents=True, exist_ok=True)
+    expect.set_options(timeout=lab.PATIENCE_S * 1000)
+    with (
+        tempfile.TemporaryDirectory() as home,
+        lab.serve(Path(home)) as server,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(), args=lab.NO_BACKGROUND_TRAFFIC
+        )
+        # Tall enough for the whole notebook, since JupyterLab renders only what is in view.
+        context = browser.new_context(
+            viewport={"width": 1180, "height": 5200},
+            device_scale_factor=1.5,
+            color_scheme=options.theme,
+        )
+        context.set_default_timeout(lab.PATIENCE_S * 1000)
+        take(context.new_page(), server, options.folder, options.static)
+
+
+if __name__ == "__main__":
+    main()
