@@ -73,7 +73,9 @@ for index in (0, 1, 7, -1):
     )
 for value in (-1.0, 0.5, 3.0):
     table.add("", "tf.case([(x < 0, lambda: -x), (x < 1, lambda: x * x)], lambda: x**3)", x=value)
-table.add("", "tf.case([(x > 0, lambda: x), (x > 1, lambda: -x)], lambda: x, exclusive=True)", x=2.0)
+table.add(
+    "", "tf.case([(x > 0, lambda: x), (x > 1, lambda: -x)], lambda: x, exclusive=True)", x=2.0
+)
 
 # Loops
 
@@ -128,10 +130,20 @@ table.add(
     """,
     x=floats(3, 2),
 )
-table.add("", "tf.while_loop(lambda a: True, lambda a: [a * a], [x], maximum_iterations=2)", x=floats(2))
+table.add(
+    "", "tf.while_loop(lambda a: True, lambda a: [a * a], [x], maximum_iterations=2)", x=floats(2)
+)
 table.add("", "tf.while_loop(lambda a: a < 9, lambda a: (a * 2,), (x,))", x=1.5)
-table.add("", "tf.while_loop(lambda a, i: i < 2, lambda a, i: (tf.concat([a, a], 0), i + 1), [x, 0])", x=floats(2))
-table.add("", "tf.while_loop(lambda a, i: i < 1, lambda a, i: (tf.cast(a, 'int32'), i + 1), [x, 0])", x=floats(2))
+table.add(
+    "",
+    "tf.while_loop(lambda a, i: i < 2, lambda a, i: (tf.concat([a, a], 0), i + 1), [x, 0])",
+    x=floats(2),
+)
+table.add(
+    "",
+    "tf.while_loop(lambda a, i: i < 1, lambda a, i: (tf.cast(a, 'int32'), i + 1), [x, 0])",
+    x=floats(2),
+)
 
 # AutoGraph
 

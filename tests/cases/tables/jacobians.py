@@ -25,7 +25,12 @@ add("tf.reduce_sum(tf.exp(x))", "tape.jacobian(y, x)", x=x)
 add("tf.sin(x * w)", "tape.jacobian(y, w)", x=x, w=floats())
 add("x", "tape.jacobian(y, x)", x=floats(2))
 add("x[:0] * 2", "tape.jacobian(y, x)", x=x)
-add("tf.gather(x * x, [1, 1, 0]) + tf.gather(w, [2, 0, 0])[:, :1]", "tape.jacobian(y, [x, w])", x=x, w=w)
+add(
+    "tf.gather(x * x, [1, 1, 0]) + tf.gather(w, [2, 0, 0])[:, :1]",
+    "tape.jacobian(y, [x, w])",
+    x=x,
+    w=w,
+)
 add("x * x * 2j", "tape.jacobian(y, x)", x=floats(2, dtype="complex64"))
 add("x * x", "tape.jacobian(y, [x, w])", x=x, w=w)
 add("x * x", "tape.jacobian(y, [x, w], 'zero')", x=x, w=w)

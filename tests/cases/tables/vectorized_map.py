@@ -10,7 +10,12 @@ def add(source, **options):
 
 
 add("tf.vectorized_map(lambda a: tf.sin(a) * a[0], x)", x=floats(4, 3))
-add("tf.vectorized_map(lambda a: tf.tanh(a[None] @ w + b)[0], x)", x=floats(4, 3), w=floats(3, 2), b=floats(2))
+add(
+    "tf.vectorized_map(lambda a: tf.tanh(a[None] @ w + b)[0], x)",
+    x=floats(4, 3),
+    w=floats(3, 2),
+    b=floats(2),
+)
 for flip_a, flip_b in ((True, False), (False, True), (True, True)):
     add(
         f"tf.vectorized_map(lambda a: tf.sin(tf.matmul(w, tf.matmul(a, w, {flip_a}, {flip_b}))), x)",
@@ -31,12 +36,20 @@ add("tf.vectorized_map(lambda p: p[0] * p[1], (x, y))", x=floats(3, 2), y=floats
 add("tf.vectorized_map(lambda a: a * a * w, x)", x=floats(1, 2), w=floats(2))
 add("tf.vectorized_map(lambda a: tf.exp(a) * w, x)", x=floats(0, 2), w=floats(2))
 add("tf.vectorized_map(lambda a: a * w, x)", x=floats(3, 0), w=floats(1))
-add("tf.vectorized_map(lambda a: a * a * w, x)", x=floats(3, 2, dtype="complex64"), w=floats(2, dtype="complex64"))
+add(
+    "tf.vectorized_map(lambda a: a * a * w, x)",
+    x=floats(3, 2, dtype="complex64"),
+    w=floats(2, dtype="complex64"),
+)
 add("tf.vectorized_map(lambda a: a + a[0], x)", x=ints(3, 2, dtype="uint32"))
 add("tf.vectorized_map(lambda a: a // a[0], x)", x=ints(3, 2, low=1))
 add("tf.vectorized_map(lambda a: tf.concat([a[1:], ['z']], 0), x)", x=[["a", "b"], ["c", "d"]])
 add("tf.vectorized_map(lambda p: p[0][p[1]] * w, (x, i))", x=floats(3, 4), i=[2, 0, 3], w=floats())
-add("tf.vectorized_map(lambda k: tf.gather(w, k) ** 2, i)", w=floats(4, 2), i=[[2, 0], [2, 3], [1, 1]])
+add(
+    "tf.vectorized_map(lambda k: tf.gather(w, k) ** 2, i)",
+    w=floats(4, 2),
+    i=[[2, 0], [2, 3], [1, 1]],
+)
 add(
     """
     inner = lambda a: tf.vectorized_map(lambda b: tf.sin(b * a[0]) * w, a)

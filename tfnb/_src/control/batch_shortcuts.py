@@ -45,7 +45,9 @@ def _example_by_example(step: Step, values: list[Any], batch: Batch) -> Sequence
     sizes = stacks[0].shape[:2]
     if any(x.shape[:2] != sizes for x in stacks):
         return None
-    return [y.unflatten(0, sizes) for y in step.call([x.flatten(0, 1) for x in stacks], batch.device)]
+    return [
+        y.unflatten(0, sizes) for y in step.call([x.flatten(0, 1) for x in stacks], batch.device)
+    ]
 
 
 # By the type of an op, or for a whole family by its shape rule.

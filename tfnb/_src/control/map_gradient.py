@@ -59,7 +59,9 @@ def _(
 
     given = list(zip(upstream, split.arrange(layout.outputs), strict=True))
     kept = list(zip(residuals, split.pick_residuals(layout.inputs, layout.outputs), strict=True))
-    inputs, forms = zip(*[(g, f) for g, f in given if g is not None], *[kept[i] for i in used], strict=True)
+    inputs, forms = zip(
+        *[(g, f) for g, f in given if g is not None], *[kept[i] for i in used], strict=True
+    )
     found = zip(graph.structured_outputs, layout.inputs, strict=True)
     backward = Layout(forms, tuple(form for g, form in found if g is not None), layout.chunk)
     gradients = graph.restructure(run_map(count, body, inputs, backward, "gradient"))
@@ -94,4 +96,6 @@ def _zero_rows(count: Any, rows: Tensor, like: Tensor) -> Tensor:
         row = graph.add_parameter_like(like)
         graph.set_outputs(vector_space.zeros_like(row) if row._dtype._is_handle else ZerosLike(row))
     with context.recording_on():
-        return run_map(count, graph.as_function(), [rows], Layout((Form.LISTED,), (Form.LISTED,)))[0]
+        return run_map(count, graph.as_function(), [rows], Layout((Form.LISTED,), (Form.LISTED,)))[
+            0
+        ]

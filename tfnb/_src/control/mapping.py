@@ -65,7 +65,9 @@ def VectorizedMap(
         for start in range(0, count, layout.chunk or count):
             chunk = range(start, min(start + (layout.chunk or count), count))
             inputs = [_taken(x, form, chunk) for x, form in zip(args, layout.inputs, strict=True)]
-            outputs = zip(Batch(len(chunk), device).run(body, inputs, summed), layout.outputs, strict=True)
+            outputs = zip(
+                Batch(len(chunk), device).run(body, inputs, summed), layout.outputs, strict=True
+            )
             parts.append([_part(y, form, len(chunk)) for y, form in outputs])
     columns = zip(*parts, strict=True)
     return [_whole(column, form) for column, form in zip(columns, layout.outputs, strict=True)]
@@ -157,7 +159,9 @@ def run_map(
         layout = layout._replace(outputs=(*layout.outputs, *extra))
     pairs = zip(body.output_dtypes, layout.outputs, strict=True)
     types = [dtypes.variant if form is Form.LISTED else dtype for dtype, form in pairs]
-    return VectorizedMap(count, list(inputs), Tout=types, body=body, layout=layout, name=name)[:wanted]
+    return VectorizedMap(count, list(inputs), Tout=types, body=body, layout=layout, name=name)[
+        :wanted
+    ]
 
 
 @VectorizedMap.replay

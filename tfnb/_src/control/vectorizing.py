@@ -182,7 +182,9 @@ class Batch:
             row = [next(given) if m else x for x, m in zip(values, is_mapped, strict=True)]
             return step.call(row, self.device)
 
-        stacks = [rows.as_stacked(x, self.count) for x, m in zip(values, is_mapped, strict=True) if m]
+        stacks = [
+            rows.as_stacked(x, self.count) for x, m in zip(values, is_mapped, strict=True) if m
+        ]
         return [rows.from_stacked(y) for y in torch.vmap(call)(*stacks)]
 
     def _row_by_row(self, step: Step, values: list[Any]) -> Sequence[Any]:

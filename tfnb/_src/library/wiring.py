@@ -6,6 +6,7 @@ from tfnb._src.autograph.conversion import converted
 from tfnb._src.core import hooks
 from tfnb._src.core.tensor import Operand
 from tfnb._src.library.arrays.indexing import getitem
+from tfnb._src.library.functional.jacobians import batch_jacobian, jacobian
 from tfnb._src.library.math.operators import OPERATORS
 from tfnb._src.library.missing_names import missing_name
 from tfnb._src.ops.creation import constant_node
@@ -18,6 +19,7 @@ def connect() -> None:
     hooks.pack = Pack
     hooks.shape_node = shape_node
     hooks.convert_function = converted
+    hooks.jacobian, hooks.batch_jacobian = jacobian, batch_jacobian
     for name, method in {**OPERATORS, "__getitem__": getitem}.items():
         setattr(Operand, name, method)
     for name, module in list(sys.modules.items()):

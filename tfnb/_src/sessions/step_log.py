@@ -51,7 +51,9 @@ class Gathered(NamedTuple):
 class StepLog:
     """Takes notes while it is open: of one thread, or of all."""
 
-    def __init__(self, times: bool = False, graphs: bool = False, thread: int | None = None) -> None:
+    def __init__(
+        self, times: bool = False, graphs: bool = False, thread: int | None = None
+    ) -> None:
         self.times = times
         self.graphs = graphs
         self.thread = thread

@@ -16,7 +16,10 @@ from tfnb._src.core.type_spec import TensorSpec, TypeSpec, type_spec_from_value
 
 
 def py_function(
-    func: Callable[..., Any] | None = None, inp: Any = None, Tout: Any = None, name: str | None = None
+    func: Callable[..., Any] | None = None,
+    inp: Any = None,
+    Tout: Any = None,
+    name: str | None = None,
 ) -> Any:
     """Calls `func` on the eager values of `inp`, even from a graph. Gradients reach `inp`.
 
@@ -35,7 +38,9 @@ def py_function(
     if func is None:
         return _decorator(py_function, Tout=Tout, name=name)
     is_list = isinstance(Tout, (list, tuple))
-    specs = [t if isinstance(t, TypeSpec) else TensorSpec(None, t) for t in (Tout if is_list else [Tout])]
+    specs = [
+        t if isinstance(t, TypeSpec) else TensorSpec(None, t) for t in (Tout if is_list else [Tout])
+    ]
     types = [spec.dtype for spec in nest.flatten(specs, expand_composites=True)]
     arguments = [x if isinstance(x, nest.CompositeTensor) else convert_to_tensor(x) for x in inp]
     argument_specs = [type_spec_from_value(x) for x in arguments]

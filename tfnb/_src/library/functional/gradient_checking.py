@@ -63,9 +63,13 @@ def _from_gradients(f: Callable[..., Any], inputs: list[Any]) -> Jacobians:
     for row in range(count):
         seed = np.zeros(y.shape, y.dtype.as_numpy_dtype)
         _real_parts(seed)[row] = 1
-        for jacobian, x, g in zip(jacobians, inputs, tape.gradient(y, inputs, seed, "zero"), strict=True):
+        for jacobian, x, g in zip(
+            jacobians, inputs, tape.gradient(y, inputs, seed, "zero"), strict=True
+        ):
             if g.shape != x.shape:
-                raise ValueError(f"An argument of shape {x.shape} got a gradient of shape {g.shape}.")
+                raise ValueError(
+                    f"An argument of shape {x.shape} got a gradient of shape {g.shape}."
+                )
             jacobian[row] = _real_parts(convert_to_tensor(g))
     return jacobians
 

@@ -53,7 +53,9 @@ def _check_name(op_type: Any) -> None:
 
 def _claim(name: str, rule: Callable[..., Any] | None) -> OpDef | None:
     definition = registry.get(name)
-    if name in registered or (definition and (definition.gradient_rule or definition.stops_gradients)):
+    if name in registered or (
+        definition and (definition.gradient_rule or definition.stops_gradients)
+    ):
         raise KeyError(f"{name!r} has a gradient already. To use another, see tf.custom_gradient.")
     registered[name] = rule
     return definition
@@ -63,13 +65,19 @@ class RecordedOp:
     """One use of an op, as a registered rule sees it."""
 
     def __init__(
-        self, definition: OpDef, inputs: Sequence[Any], outputs: Sequence[Any], attrs: dict[str, Any]
+        self,
+        definition: OpDef,
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+        attrs: dict[str, Any],
     ) -> None:
         self.type = self.name = definition.name
         # Eager code keeps axes and shapes as Python ints, and leaves out what can be inferred.
         self.inputs = [convert_to_tensor(x) for x in inputs]
         self.outputs = list(outputs)
-        arguments = zip(definition.signature.flat_inputs(attrs, len(inputs)), self.inputs, strict=True)
+        arguments = zip(
+            definition.signature.flat_inputs(attrs, len(inputs)), self.inputs, strict=True
+        )
         types = {argument.type_attr: x.dtype for argument, x in arguments}
         self._attrs = types | definition.signature.defaults | attrs
 

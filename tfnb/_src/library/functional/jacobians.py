@@ -124,7 +124,9 @@ class _RowsOfJacobian:
                     seed.set_shape(target.shape)
             found = backpropagate(tape._recording, [identity_of(target)], [seed], identities)
             return [
-                vector_space.zeros_like(x, source.dtype) if g is None and fills_zeros else densified(g)
+                vector_space.zeros_like(x, source.dtype)
+                if g is None and fills_zeros
+                else densified(g)
                 for g, x, source in zip(found, identities, sources, strict=True)
             ]
 
@@ -177,7 +179,9 @@ def _with_leases(captures: list[Any], recording: Recording) -> list[Any]:
 def _one_tensor(value: Any, role: str) -> Any:
     leaves = differentiable_leaves(value, role, AttributeError)
     if nest.is_nested(value) or len(leaves) != 1:
-        raise AttributeError(f"{role} must be one tensor or variable, not a {type(value).__name__}.")
+        raise AttributeError(
+            f"{role} must be one tensor or variable, not a {type(value).__name__}."
+        )
     return leaves[0]
 
 

@@ -186,7 +186,9 @@ class _RowReader:
         )
 
     def new_array(self, spec: TensorSpec, infer_shape: bool) -> TensorArray:
-        return TensorArray(spec.dtype, self.count, infer_shape=infer_shape, element_shape=spec.shape)
+        return TensorArray(
+            spec.dtype, self.count, infer_shape=infer_shape, element_shape=spec.shape
+        )
 
     def stack(self, array: TensorArray) -> Tensor:
         stacked = array.stack()
@@ -204,7 +206,9 @@ def _as_spec(described: Any) -> TensorSpec:
     if not isinstance(described, TypeSpec):
         return TensorSpec(None, described)
     if not isinstance(described, TensorSpec):
-        raise TypeError(f"`fn_output_signature` can hold dtypes and TensorSpecs, not {described!r}.")
+        raise TypeError(
+            f"`fn_output_signature` can hold dtypes and TensorSpecs, not {described!r}."
+        )
     return described
 
 

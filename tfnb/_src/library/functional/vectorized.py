@@ -22,7 +22,14 @@ from tfnb._src.ops.selecting import Maximum
 from tfnb._src.ops.summing import BroadcastTo
 
 # Ops that call Python, or whose shapes depend on their data, can only take a row at a time.
-_NEVER_VECTORISED = {"EagerPyFunc", "PyFunc", "PyFuncStateless", "Unique", "UniqueWithCounts", "Where"}
+_NEVER_VECTORISED = {
+    "EagerPyFunc",
+    "PyFunc",
+    "PyFuncStateless",
+    "Unique",
+    "UniqueWithCounts",
+    "Where",
+}
 
 
 def vectorized_map(
@@ -47,7 +54,9 @@ def vectorized_map(
     with graph.as_default():
         row = [graph.add_parameter(x.dtype, x.shape[1:], "row") for x in batches]
         returned = converted(fn)(nest.refill(elems, iter(row)))
-        results = [None if isinstance(y, Operation) else densified(y) for y in nest.flatten(returned)]
+        results = [
+            None if isinstance(y, Operation) else densified(y) for y in nest.flatten(returned)
+        ]
     graph.set_outputs(nest.refill(returned, iter(results)))
 
     nodes = needed_nodes(graph, graph.outputs)
