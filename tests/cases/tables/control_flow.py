@@ -256,7 +256,9 @@ table.add(
     """
     embedding, kernel = tf.Variable(table), tf.Variable(w)
 
-    @tf.function(input_signature=[tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int32)])
+    specs = [tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int32)]
+
+    @tf.function(input_signature=specs)
     def step(ids, labels):
         with tf.GradientTape() as outer:
             with tf.GradientTape() as inner:

@@ -16,6 +16,7 @@ from tfnb._src.autograph.branches import PlainIf, StagedIf, StagedRest, conditio
 from tfnb._src.autograph.loops import LoopOptions, StagedLoop
 from tfnb._src.autograph.slots import UNBOUND, Slot, is_staged, make_slots
 from tfnb._src.base import errors
+from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.ops.casting import Cast
 from tfnb._src.ops.measuring import Shape
@@ -187,7 +188,11 @@ class Loop(Block):
             goes_on, stays = round_ + 1 < count, _none_set(self._exits())
             self._decide(goes_on if stays is True else goes_on & stays)
             return
-        for item in iterable:
+        iterator = iter(iterable)
+        if local.state.graph is not None and hasattr(iterator, "get_next_as_optional"):
+            yield from self._over_elements(iterator)
+            return
+        for item in iterator:
             yield item
             self.continued.set(False)
             stays = _none_set(self._exits())
@@ -198,6 +203,19 @@ class Loop(Block):
                     "A `break` or `return` depends on a tensor, but its loop is over Python "
                     "values. Loop over a tensor, such as tf.range(n)."
                 )
+
+    def _over_elements(self, iterator: Any) -> Iterator[Any]:
+        """One item that stands for each element of an iterator that runs in the graph."""
+        self._stage(convert_to_tensor(True))
+        element, has_element = iterator.get_next_as_optional(), Slot("The condition", False)
+        branch = StagedIf(element.has_value(), self, [has_element, *self.slots()])
+        branch.then()
+        has_element.set(True)
+        yield element.get_value()
+        self.continued.set(False)
+        branch.otherwise()
+        branch.join()
+        self._decide(has_element.value & _none_set(self._exits()))
 
     def _decide(self, goes_on: Any) -> bool:
         if self.staged is not None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from tfnb._src.autograph.slots import is_staged
 from tfnb._src.base import dtypes
+from tfnb._src.core import hooks
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.op_def import registry
 from tfnb._src.ops.casting import Cast
@@ -31,6 +32,15 @@ def _range(*bounds: Any) -> Any:
     return Range(start, limit, delta)
 
 
+def _sorted(values: Any, key: Any = None, reverse: bool = False) -> Any:
+    values = convert_to_tensor(values)
+    keys = values if key is None else hooks.map_rows(key, values)
+    if keys.shape.rank not in (1, None):
+        raise ValueError(f"sorted() needs one number for each row, not shape {keys.shape}.")
+    order = hooks.argsort(keys, direction="DESCENDING" if reverse else "ASCENDING", stable=True)
+    return registry["GatherV2"](values, order, 0)
+
+
 def _extreme(op_name: str, reduction: str) -> Callable[..., Any]:
     def extreme(*values: Any) -> Any:
         if len(values) > 1:
@@ -42,16 +52,17 @@ def _extreme(op_name: str, reduction: str) -> Callable[..., Any]:
 
 def _for_tensors(builtin: Callable[..., Any], staged: Callable[..., Any]) -> Callable[..., Any]:
     def overload(*args: Any, **kwargs: Any) -> Any:
-        if kwargs or not any(map(is_staged, args)):
+        if not any(map(is_staged, args)) or (kwargs and builtin is not sorted):
             return builtin(*args, **kwargs)
-        return staged(*args)
+        return staged(*args, **kwargs)
 
     return overload
 
 
 _STAGED: dict[Any, Callable[..., Any]] = {
-    float: lambda x: Cast(x, DstT=dtypes.float32),
-    int: lambda x: Cast(x, DstT=dtypes.int32),
+    float: functools.partial(Cast, DstT=dtypes.float32),
+    int: functools.partial(Cast, DstT=dtypes.int32),
+    sorted: _sorted,
     len: _len,
     range: _range,
     max: _extreme("Maximum", "Max"),

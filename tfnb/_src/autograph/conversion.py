@@ -14,6 +14,7 @@ from typing import Any
 
 from tfnb._src.autograph import blocks, operators, slots
 from tfnb._src.autograph.builtins import OVERLOADS
+from tfnb._src.autograph.reads import note_read, with_reads_noted
 from tfnb._src.autograph.rewriting import rewrite
 from tfnb._src.autograph.source import Source, find_source
 from tfnb._src.base import provenance
@@ -77,7 +78,7 @@ def _rewrite_code(function: FunctionType) -> CodeType | None:
 
 def _compile(source: Source, original: CodeType) -> CodeType:
     """Compiles a definition inside scopes like its original's, but runs none of them."""
-    tree: Any = rewrite(*source)
+    tree: Any = with_reads_noted(rewrite(*source))
     statement: Any = ast.Expr(tree) if isinstance(tree, ast.Lambda) else tree
     tree.args.defaults, tree.args.kw_defaults = [], [None] * len(tree.args.kw_defaults)
     tree.decorator_list = []
@@ -87,8 +88,8 @@ def _compile(source: Source, original: CodeType) -> CodeType:
         in_class.body, statement, depth = [statement], in_class, 3
 
     module: Any = ast.parse(f"def scope({', '.join([_RUNTIME_NAME, *original.co_freevars])}): pass")
-    defined = getattr(statement, "name", None)
-    is_global = defined is not None and defined not in original.co_freevars
+    defined = getattr(statement, "name", "")
+    is_global = bool(defined) and defined not in original.co_freevars
     module.body[0].body = [*[ast.Global([defined])] * is_global, statement]
     flags = original.co_flags & __future__.annotations.compiler_flag
     code = compile(ast.fix_missing_locations(module), original.co_filename, "exec", flags, True)
@@ -158,6 +159,7 @@ def do_not_convert(func: Callable[..., Any] | None = None) -> Any:
 _RUNTIME_CELL = CellType(
     SimpleNamespace(
         converted=converted,
+        note_read=note_read,
         Body=blocks.Body,
         Attribute=slots.Attribute,
         Item=slots.Item,

@@ -25,12 +25,12 @@ def template(code: str, at: ast.AST, **parts: Any) -> list[ast.stmt]:
     return Filler().visit(module).body
 
 
-def _runtime_call(name: str, at: ast.expr, *arguments: ast.expr) -> ast.expr:
+def runtime_call(name: str, at: ast.expr, *arguments: ast.expr) -> ast.expr:
     function = ast.Attribute(ast.Name("ag__", ast.Load()), name, ast.Load())
     return ast.fix_missing_locations(ast.copy_location(ast.Call(function, list(arguments), []), at))
 
 
-def _lambda(body: ast.expr, *parameters: str) -> ast.expr:
+def as_lambda(body: ast.expr, *parameters: str) -> ast.expr:
     arguments = ast.arguments([], [ast.arg(name) for name in parameters], None, [], [], None, [])
     return ast.Lambda(arguments, body)
 
@@ -49,25 +49,27 @@ class ExpressionRewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
         # Only the callee is replaced. The call stays in its frame, as `super()` needs.
-        node.func = _runtime_call("converted", node.func, node.func)
+        node.func = runtime_call("converted", node.func, node.func)
         return node
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         self.generic_visit(node)
-        return _runtime_call("not_", node, node.operand) if isinstance(node.op, ast.Not) else node
+        return runtime_call("not_", node, node.operand) if isinstance(node.op, ast.Not) else node
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
         self.generic_visit(node)
         if _needs_its_frame(*node.values[1:]):
             return node
         name = "and_" if isinstance(node.op, ast.And) else "or_"
-        return _runtime_call(name, node, node.values[0], *map(_lambda, node.values[1:]))
+        return runtime_call(name, node, node.values[0], *map(as_lambda, node.values[1:]))
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
         self.generic_visit(node)
         if _needs_its_frame(node.body, node.orelse):
             return node
-        return _runtime_call("if_else", node, node.test, _lambda(node.body), _lambda(node.orelse))
+        return runtime_call(
+            "if_else", node, node.test, as_lambda(node.body), as_lambda(node.orelse)
+        )
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
@@ -77,7 +79,7 @@ class ExpressionRewriter(ast.NodeTransformer):
         links = []
         for operator, operand in zip(node.ops, node.comparators, strict=True):
             links += [
-                _lambda(ast.Compare(left, [operator], [right]), "left", "right"),
-                _lambda(operand),
+                as_lambda(ast.Compare(left, [operator], [right]), "left", "right"),
+                as_lambda(operand),
             ]
-        return _runtime_call("chain", node, node.left, *links)
+        return runtime_call("chain", node, node.left, *links)

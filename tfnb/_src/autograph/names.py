@@ -74,7 +74,7 @@ def declared(body: Sequence[ast.AST], kind: type[ast.Global | ast.Nonlocal]) -> 
 
 
 def shared(body: Sequence[ast.AST]) -> set[str]:
-    """The names that other code can read even after a return: in closures, globals and `finally`."""
+    """The names that can be read even after a return: in closures, globals and `finally`."""
     closures = [n for n in walk_scope(body) if isinstance(n, (*_SCOPES, ast.GeneratorExp))]
     closures += [each for n in walk_scope(body) for each in getattr(n, "finalbody", ())]
     return _read_in(closures) | declared(body, ast.Global) | declared(body, ast.Nonlocal)

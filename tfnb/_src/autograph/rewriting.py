@@ -26,7 +26,9 @@ _BODY = "body__"
 Block = list[ast.stmt]
 
 
-def rewrite(tree: ast.FunctionDef | ast.Lambda, class_name: str | None) -> ast.AST:
+def rewrite(
+    tree: ast.FunctionDef | ast.Lambda, class_name: str | None
+) -> ast.FunctionDef | ast.Lambda:
     """The new tree of a function. The one that is given is used up."""
     if isinstance(tree, ast.Lambda):
         tree.body = ExpressionRewriter().visit(tree.body)
@@ -241,6 +243,6 @@ def _take_loop_options(body: Block) -> ast.expr | None:
         case ast.Expr(value=ast.Call(func=func) as call) if ast.unparse(func).endswith(
             "set_loop_options"
         ):
-            body[0].value = ast.copy_location(ast.Constant(None), call)  # type: ignore[attr-defined]
+            body[0].value = ast.copy_location(ast.Constant(None), call)
             return call
     return None

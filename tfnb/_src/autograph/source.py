@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
 
+from tfnb._src.autograph import timed_cells
+
 Definition = ast.FunctionDef | ast.Lambda
 
 
@@ -20,7 +22,10 @@ class Source(NamedTuple):
 
 def find_source(code: CodeType, module_globals: dict[str, Any]) -> Source | None:
     """A copy of the definition that `code` was compiled from, or None if its text is gone."""
-    text = "".join(linecache.getlines(code.co_filename, module_globals))
+    if code.co_filename in timed_cells.FILENAMES:
+        text = timed_cells.text_of(code)
+    else:
+        text = "".join(linecache.getlines(code.co_filename, module_globals))
     candidates = _definitions(text).get((code.co_name, code.co_firstlineno), [])
     count = code.co_argcount + code.co_kwonlyargcount
     candidates = [c for c in candidates if _parameter_count(c.tree) == count]
@@ -41,7 +46,7 @@ def _definitions(text: str) -> dict[tuple[str, int], list[Source]]:
     found: dict[tuple[str, int], list[Source]] = {}
     for source in _walk(module):
         tree = source.tree
-        first = tree if isinstance(tree, ast.Lambda) else (*tree.decorator_list, tree)[0]
+        first: Any = tree if isinstance(tree, ast.Lambda) else (*tree.decorator_list, tree)[0]
         found.setdefault((getattr(tree, "name", "<lambda>"), first.lineno), []).append(source)
     return found
 

@@ -153,7 +153,7 @@ class _PaddedSplit(GraphFunction):
 
     def __init__(self, split: Split, splits: Sequence[Split]) -> None:
         count = len(split.results)
-        outputs = list(split.results)
+        outputs: list[Any] = list(split.results)
         for other in splits:
             if other is split:
                 self.own_outputs = [

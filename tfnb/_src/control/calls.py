@@ -102,7 +102,7 @@ class Split(GraphFunction):
         residuals = {}
 
         def note(kept: Any) -> Tensor:
-            tensor = kept.resolve() if type(kept) is DeferredShape else kept
+            tensor: Any = kept.resolve() if type(kept) is DeferredShape else kept
             if type(tensor) is not EagerTensor and tensor.op.definition is not Const:
                 residuals[tensor._serial] = tensor
             return tensor

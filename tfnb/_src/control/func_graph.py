@@ -31,6 +31,10 @@ class FuncGraph(Graph):
         self.outer_graph = local.state.graph
         if self.outer_graph is not None:
             self.site_override = self.outer_graph.site_override
+        # By expression and owner. Branches and loop bodies share those of their function.
+        self.python_reads: dict[tuple[str, int], Any] = getattr(
+            self.outer_graph, "python_reads", {}
+        )
         self.parameters: list[SymbolicTensor] = []
         self.outputs: list[SymbolicTensor] = []
         self.structured_outputs: Any = None

@@ -9,6 +9,7 @@ from tfnb._src.base import dtypes, nest
 from tfnb._src.base.shapes import SCALAR, TensorShape
 from tfnb._src.control.calls import Split, call_op, tracked_inputs
 from tfnb._src.control.func_graph import DerivedGraph, FuncGraph, shared_captures
+from tfnb._src.core import deadlines
 from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.op_def import op
@@ -26,6 +27,7 @@ def While(input: MixedT, *, cond: Function, body: Function, device: torch.device
     """Applies `body` to its own results for as long as `cond` holds of them."""
     test, step = cond.executable(device), body.executable(device)
     while is_true(test(*input)[0]):
+        deadlines.check()
         input = step(*input)
     return input
 

@@ -179,7 +179,7 @@ def _reader(name: str, signature: Signature) -> Reader:
     for index, argument in enumerate(signature.inputs):
         # The fast path of dispatch does not spell out type attributes.
         if argument.type_attr == name and not argument.is_list:
-            return lambda inputs, attrs, outputs: inputs[index]._dtype  # noqa: B023
+            return lambda inputs, attrs, outputs: inputs[index]._dtype
     if name == "N" or name in signature.allowed:
         return lambda inputs, attrs, outputs: attrs[name]
     raise TypeError(f"A gradient rule asks for {name!r}, which its op does not have.")

@@ -35,7 +35,7 @@ class Observer:
     def node_ran(
         self, node: Any, results: Sequence[Any], start: int, end: int, error: Exception | None
     ) -> None:
-        """Generated code ran a node, given as it was traced. One that was optimised away never runs.
+        """Generated code ran a node, given as it was traced. One optimised away never runs.
 
         `results` are payloads, or on failure the input tensors.
         """

@@ -176,7 +176,7 @@ class Signature:
 
     def output_dtypes(self, attrs: Mapping[str, Any], count: int) -> Sequence[DType]:
         """The dtypes of `count` outputs. An op has plain outputs, or else one list."""
-        types = []
+        types: list[Any] = []
         for output in self.outputs:
             types.append(output.dtype or attrs[output.type_attr or ""])
         if types and self.outputs[0].is_list:

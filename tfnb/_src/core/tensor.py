@@ -26,6 +26,7 @@ class Operand:
 
     # Makes `array + tensor` our addition and not NumPy's.
     __array_priority__ = 100
+    _dtype: DType
 
     __neg__: ClassVar[_Unary]
     __abs__: ClassVar[_Unary]

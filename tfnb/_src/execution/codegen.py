@@ -8,6 +8,7 @@ Branches and loops become `if` and `while`. A function that halves `x`, `n` time
             Less = i < n.tolist()
             if not Less:
                 break
+            check_deadline()
             truediv = RealDiv(x_1, truediv_y)
             add = int32(i + 1)
             i, x_1 = add, truediv
@@ -22,7 +23,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 
-from tfnb._src.core import devices, payloads, placer
+from tfnb._src.core import deadlines, devices, payloads, placer
 from tfnb._src.core.devices import Device
 from tfnb._src.core.graph import Operation, SymbolicTensor
 from tfnb._src.execution import python_values
@@ -167,6 +168,7 @@ class _Writer:
             (goes_on,) = self.write_function(node.attrs["cond"], state, device)
             with self.source.block(f"if not {self.truth(goes_on)}:"):
                 self.source.emit("break")
+            self.source.emit(f"{self.source.reference(deadlines.check, 'check_deadline')}()")
             results = self.write_function(body, state, device)
             self.assign([state[i] for i in carried], [results[i] for i in carried])
         return state

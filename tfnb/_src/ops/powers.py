@@ -6,6 +6,7 @@ import torch
 
 from tfnb._src.base.dtypes import FLOATING, INDEX, INEXACT, NUMERIC, SIGNED, SIGNED_INTEGER
 from tfnb._src.core.kernel_adapters import same_bits
+from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.comparison import NotEqual
 from tfnb._src.ops.elementwise import binary, conjugate, fused_gradient, unary
@@ -43,7 +44,7 @@ def _zero_with(dy: torch.Tensor, gradient: torch.Tensor) -> torch.Tensor:
 Sqrt = unary(
     "Sqrt", torch.sqrt, INEXACT, gradient=lambda upstream, output: SqrtGrad(output, upstream)
 )
-SqrtGrad = fused_gradient(
+SqrtGrad: OpDef = fused_gradient(
     "SqrtGrad",
     lambda y, dy: _zero_with(dy, dy * 0.5 / y.conj()),
     lambda upstream, y, output: -conjugate(upstream / y) * output,
@@ -53,7 +54,7 @@ SqrtGrad = fused_gradient(
 Rsqrt = unary(
     "Rsqrt", torch.rsqrt, INEXACT, gradient=lambda upstream, output: RsqrtGrad(output, upstream)
 )
-RsqrtGrad = fused_gradient(
+RsqrtGrad: OpDef = fused_gradient(
     "RsqrtGrad",
     lambda y, dy: _zero_with(dy, dy * y.conj() * (y * y).conj() * -0.5),
     lambda upstream, y, dy: conjugate(upstream * Square(y)) * dy * -1.5,
@@ -66,7 +67,7 @@ Reciprocal = unary(
     INEXACT,
     gradient=lambda upstream, output: ReciprocalGrad(output, upstream),
 )
-ReciprocalGrad = fused_gradient(
+ReciprocalGrad: OpDef = fused_gradient(
     "ReciprocalGrad",
     lambda y, dy: _zero_with(dy, -dy * (y * y).conj()),
     lambda upstream, y, dy: conjugate(upstream * y) * dy * -2,

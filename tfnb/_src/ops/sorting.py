@@ -34,13 +34,13 @@ def _contenders(input: torch.Tensor, dimension: int, loser: float) -> torch.Tens
 @op(T=_ORDERED, Tidx=INDEX, output_type=_SHORT_INDEX | {dtypes.uint16}, unsigned=same_order)
 def ArgMax(input: T, dimension: Host[Tidx], *, output_type: DType = dtypes.int64) -> Position:
     """The index of the first largest element along an axis."""
-    return _contenders(input, dimension, -math.inf).max(dimension).indices.to(output_type._torch)
+    return _contenders(input, dimension, -math.inf).max(dimension)[1].to(output_type._torch)
 
 
 @op(T=_ORDERED, Tidx=INDEX, output_type=INDEX, unsigned=same_order)
 def ArgMin(input: T, dimension: Host[Tidx], *, output_type: DType = dtypes.int64) -> Position:
     """The index of the first smallest element along an axis."""
-    return _contenders(input, dimension, math.inf).min(dimension).indices.to(output_type._torch)
+    return _contenders(input, dimension, math.inf).min(dimension)[1].to(output_type._torch)
 
 
 @ArgMax.no_gradient().shape

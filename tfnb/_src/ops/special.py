@@ -6,7 +6,7 @@ import torch
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import FLOATING, INEXACT
-from tfnb._src.core.op_def import op
+from tfnb._src.core.op_def import OpDef, op
 from tfnb._src.core.signature import T
 from tfnb._src.ops import shape_rules
 from tfnb._src.ops.elementwise import broadcasting_gradients, conjugate, fused_gradient, unary
@@ -18,7 +18,7 @@ Sigmoid = unary(
     INEXACT,
     gradient=lambda upstream, output: SigmoidGrad(output, upstream),
 )
-SigmoidGrad = fused_gradient(
+SigmoidGrad: OpDef = fused_gradient(
     "SigmoidGrad",
     lambda y, dy: torch.ops.aten.sigmoid_backward.default(dy, y),  # dy * y * (1 - y)
     lambda upstream, y, dy: conjugate(upstream * (1 - y * 2)) * dy,
@@ -47,7 +47,7 @@ def _digamma(x: torch.Tensor) -> torch.Tensor:
 
 
 Lgamma = unary("Lgamma", torch.lgamma, FLOATING, derivative=lambda x: Digamma(x))
-Digamma = unary("Digamma", _digamma, FLOATING, derivative=lambda x: Polygamma(1, x))
+Digamma: OpDef = unary("Digamma", _digamma, FLOATING, derivative=lambda x: Polygamma(1, x))
 
 
 @op(outputs="z", T=frozenset({dtypes.float32, dtypes.float64}))

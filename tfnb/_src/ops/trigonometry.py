@@ -25,7 +25,7 @@ Atanh = unary("Atanh", torch.atanh, INEXACT, derivative=lambda x: Reciprocal(1 -
 Tanh = unary(
     "Tanh", torch.tanh, INEXACT, gradient=lambda upstream, output: TanhGrad(output, upstream)
 )
-TanhGrad = fused_gradient(
+TanhGrad: OpDef = fused_gradient(
     "TanhGrad",
     lambda y, dy: torch.ops.aten.tanh_backward.default(dy, y),  # dy * (1 - y * y)
     lambda upstream, y, dy: conjugate(upstream * y) * dy * -2,

@@ -13,7 +13,8 @@ from typing import Any
 from tfnb._src.autograph.conversion import converted
 from tfnb._src.base import nest
 from tfnb._src.base.log import get_logger
-from tfnb._src.core.context import observers, settings
+from tfnb._src.control.func_graph import FuncGraph
+from tfnb._src.core.context import local, observers, settings
 from tfnb._src.core.type_spec import TypeSpec
 from tfnb._src.tracing import retracing, trace_types
 from tfnb._src.tracing.concrete_function import ConcreteFunction, FunctionType, as_spec
@@ -58,6 +59,8 @@ class Function:
             return self.python_function(*args, **kwargs)
         self._call_count += 1
         concrete, arguments = self._find(args, kwargs)
+        if isinstance(caller := local.state.graph, FuncGraph):
+            caller.python_reads.update(concrete.graph.python_reads)
         return concrete._call_flat(arguments.tensors, arguments.variables)
 
     def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:

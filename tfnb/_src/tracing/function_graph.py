@@ -19,6 +19,7 @@ class FunctionGraph(FuncGraph):
     def __init__(self, name: str, may_create_variables: bool, arguments: Sequence[Tensor]) -> None:
         super().__init__(name)
         self.site_override = None
+        self.python_reads = {}
         self.may_create_variables = may_create_variables
         self.has_created_variables = False
         self.arguments = arguments

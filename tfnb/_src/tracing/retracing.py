@@ -21,7 +21,8 @@ def explain(earlier: Sequence[FunctionType], names: Sequence[str], types: Sequen
         else:
             triples = zip(names, known.types, types, strict=True)
             differences.append([change for triple in triples for change in _changes(*triple)])
-    return "; ".join(min(differences, key=len))
+    fewest = min(differences, key=len)
+    return "; ".join(fewest)
 
 
 def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
@@ -35,7 +36,8 @@ def _changes(path: str, old: Any, new: Any) -> Iterator[str]:
     elif kinds == {TensorType} and old.dtype is not new.dtype:
         yield f"`{path}` changed its dtype from {old.dtype.name} to {new.dtype.name}"
     elif kinds == {TensorType}:
-        yield f"`{path}` changed its shape from {TensorShape(old.sizes)} to {TensorShape(new.sizes)}"
+        before, after = TensorShape(old.sizes), TensorShape(new.sizes)
+        yield f"`{path}` changed its shape from {before} to {after}"
     elif kinds == {Literal}:
         yield f"`{path}` is a Python value, and changed from {old.value!r:.40} to {new.value!r:.40}"
     elif kinds == {ObjectType}:

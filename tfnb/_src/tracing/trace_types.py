@@ -70,7 +70,7 @@ class ContainerType(NamedTuple):
         if issubclass(self.cls, Mapping) or hasattr(self.cls, "_fields"):
             pairs = (f"[{key!r}, {item}]" for key, item in zip(self.keys, self.items, strict=True))
             return f"{'Dict' if self.cls is dict else self.cls.__name__}[{', '.join(pairs)}]"
-        name = {list: "List", tuple: "Tuple"}.get(self.cls, self.cls.__name__)
+        name = self.cls.__name__.title() if self.cls in (list, tuple) else self.cls.__name__
         return f"{name}[{', '.join(map(str, self.items))}]"
 
 
@@ -163,9 +163,8 @@ class Arguments:
 
 
 def _layout(container: Any) -> tuple[type, Any]:
-    cls = (
-        list if isinstance(container, list) else container.__class__
-    )  # tracked ones count as plain
+    # A container that a Module tracks counts as a plain one.
+    cls = list if isinstance(container, list) else container.__class__
     if hasattr(cls, "__tf_flatten__"):
         return cls, container.__tf_flatten__()[0]
     return cls, None if cls in (list, tuple) else tuple(nest.child_keys(container))

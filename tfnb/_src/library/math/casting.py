@@ -40,8 +40,8 @@ def saturate_cast(value: Any, dtype: Any, name: str | None = None) -> Tensor:
     """
     value, dtype = convert_to_tensor(value), dtypes.as_dtype(dtype)
     if value.dtype.is_complex and dtype.is_complex:
-        parts = (saturate_cast(part(value), dtype.real_dtype) for part in (real, imag))
-        return complex(*parts, name=name)
+        x, y = (saturate_cast(part(value), dtype.real_dtype) for part in (real, imag))
+        return complex(x, y, name=name)
     value = as_type(value, value.dtype.real_dtype)
     own, target = value.dtype, dtype.real_dtype
     low = _towards_zero(max(_exactly(own.min), _exactly(target.min)), own)
