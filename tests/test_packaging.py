@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from tests.notebook.kernel import started
 from tools import ROOT
 
 
@@ -44,6 +45,19 @@ def test_the_wheel_ships(wheel, source, pattern, shipped_in):
 def test_the_wheel_installs_nothing_beside_tfnb(wheel):
     folders = {Path(name).parts[0] for name in wheel.namelist()}
     assert {folder for folder in folders if not folder.endswith(".dist-info")} == {"tfnb"}
+
+
+def test_the_inspector_and_the_course_work_from_a_wheel_unpacked_elsewhere(wheel, tmp_path):
+    site = tmp_path / "site"
+    wheel.extractall(site)
+    with started(tmp_path, packages=site) as kernel:
+        kernel.run("%load_ext tfnb")
+        outputs = kernel.run("%%tf -o report\ny = tf.sin(tf.constant(1.0))")
+        page = kernel.run("print(report.to_html())").printed
+        course = kernel.run("from tfnb.notebook import _lab\nprint(_lab.course())").printed
+    assert outputs.tabs == ["tensors", "graph", "devices", "run"]
+    assert "<script" in page
+    assert Path(course.strip()) == site / "tfnb" / "notebook" / "course"
 
 
 def test_layers_import_only_those_below_them():

@@ -48,9 +48,9 @@ SHOTS = {
 %%tf
 with tf.GradientTape() as tape:
     hidden = tf.tanh(x @ w1)
-    loss = tf.reduce_mean(tf.square(hidden - y))
-grads = tape.gradient(loss, [w1, b1])""",
-        steps=3,
+    loss = tf.reduce_mean(tf.square(hidden @ w2 - y))
+grads = tape.gradient(loss, [w1, b1, w2])""",
+        steps=4,
     ),
     "tensors": Shot(
         """\

@@ -1,6 +1,7 @@
 """The inspector in real JupyterLab and Notebook 7: live, reloaded, and reopened with no kernel."""
 
 import re
+from urllib.parse import urlsplit
 
 import pytest
 from nbconvert import HTMLExporter
@@ -8,9 +9,21 @@ from playwright.sync_api import expect
 
 from tests.browser.lab import Notebook
 
+# Nothing here names tfnb. The kernel of `tfnb lab` has to bring the magic and the alias.
 CELLS = (
-    "from tests.notebook.views import samples\nfrom tfnb.notebook import _views",
-    "_views.display(samples.training_step());",
+    """\
+import tensorflow as tf
+
+x, y = tf.random.normal([8, 4]), tf.ones([8, 2])
+w1, b1 = tf.Variable(tf.random.normal([4, 3])), tf.Variable(tf.zeros([3]))
+w2 = tf.Variable(tf.random.normal([3, 2]))""",
+    """\
+%%tf
+with tf.GradientTape() as tape:
+    h = tf.nn.relu(x @ w1 + b1)
+    logits = h @ w2
+    loss = tf.reduce_mean(logits - y)
+grads = tape.gradient(loss, [w1, b1, w2])""",
 )
 
 
@@ -30,6 +43,16 @@ def expect_only_static(page):
     )
     expect(page.locator(".tfnb-live")).to_have_count(0)
     assert not re.search("model not found|Loading widget", page.locator("body").inner_text())
+
+
+def test_the_server_wants_its_token_listens_on_loopback_and_opens_the_tour(server, page):
+    assert urlsplit(server.url).hostname == "127.0.0.1"
+    assert server.token
+    tour = f"{server.url}/api/contents/00-tour.ipynb"
+    assert page.request.get(tour).status == 403
+    assert page.request.get(tour, headers={"Authorization": f"token {server.token}"}).ok
+    home = page.request.get(server.url, max_redirects=0)
+    assert home.headers["location"].rstrip("?") == "/lab/tree/00-tour.ipynb"
 
 
 @pytest.mark.parametrize(("interface", "scheme"), [("lab", "light"), ("notebook", "dark")])

@@ -10,6 +10,7 @@ export function renderMatrix({ texts, shades }: Matrix): HTMLElement {
   const heatMap = columns > MAX_COLUMNS_WITH_TEXT && texts.length > 1 && shaded;
   const grid = element("div", heatMap ? "matrix heat" : "matrix");
   grid.style.setProperty("--columns", String(columns));
+  grid.style.setProperty("--rows", String(texts.length));
   texts.forEach((row, y) => {
     row.forEach((text, x) => {
       const shade = shades[y]?.[x] ?? null;

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +24,6 @@ from tfnb._src.snapshots.values import sizes_of
 from tfnb._src.tracing.trace_types import TensorType
 
 MAX_NODES = 10_000  # of one graph
-MAX_BODIES_IN_SOURCE = 12
 
 
 class Graphs:
@@ -37,7 +36,7 @@ class Graphs:
 
     def of_trace(self, concrete: Any) -> GraphSnapshot:
         graph, function = concrete.graph, concrete._function
-        described = self.of_graph(graph, function.outputs)
+        described = self._of_function(function)
         pairs = zip(concrete.function_type.names, concrete.function_type.types, strict=True)
         parameters = ", ".join(f"{name}: {_type_text(kind)}" for name, kind in pairs)
         results = ", ".join(map(_tensor_type, function.outputs)) or "None"
@@ -57,7 +56,7 @@ class Graphs:
         else:
             name = function.name.removesuffix("_backward")
             cause = f"a gradient was taken through `{name}`"
-        described = self.of_graph(function.graph, function.outputs)
+        described = self._of_function(function)
         return replace(described, cause=cause, generated_source=_generated_source(function))
 
     def of_graph(self, graph: Graph, outputs: Sequence[SymbolicTensor] = ()) -> GraphSnapshot:
@@ -77,6 +76,19 @@ class Graphs:
         )
         left_out = len(graph.nodes) - len(nodes)
         return GraphSnapshot(graph.name, "traced", described, tuple(edges), nodes_left_out=left_out)
+
+    def _of_function(self, function: GraphFunction) -> GraphSnapshot:
+        """Its graph as it was traced, with a word on each node that the optimiser took out."""
+        described = self.of_graph(function.graph, function.outputs)
+        changes = function.optimized().changes if _has_run(function) else ()
+        fates = {c.node: f"{c.pass_name}: {c.description}" for c in reversed(changes)}
+        nodes = (
+            replace(node, fate=fates[node.name])
+            if node.role == "op" and node.name in fates
+            else node
+            for node in described.nodes
+        )
+        return replace(described, nodes=tuple(nodes))
 
     def _labels(self, nodes: Sequence[Operation]) -> dict[Operation, str]:
         """The names that the traced code gave to results."""
@@ -120,7 +132,7 @@ class Graphs:
 
     def _body(self, function: GraphFunction) -> GraphSnapshot:
         if function not in self._bodies:
-            described = self.of_graph(function.graph, function.outputs)
+            described = self._of_function(function)
             self._bodies[function] = _without_idle_inputs(_with_result(described, function))
         return self._bodies[function]
 
@@ -169,18 +181,16 @@ def _autograph_source(concrete: Any) -> str:
 
 
 def _generated_source(function: GraphFunction) -> str:
-    """The code that runs when nobody observes, followed by that of its bodies."""
+    """The code that runs when nobody observes, if the function has run."""
+    if not _has_run(function):
+        return ""
     device = devices.choose_device(devices.ANYWHERE).device.torch_device
     try:
-        return "\n".join(generate(each, device, False).source for each in _with_bodies(function))
+        return generate(function, device, False).source
     except errors.OpError as error:  # It asks for a device that cannot be had.
         return f"# {error.message}"
 
 
-def _with_bodies(function: GraphFunction) -> Iterator[GraphFunction]:
-    found = [function]
-    for each in found:  # The list grows as it is read.
-        yield each
-        inner = (body for node in each.graph.nodes for body in node.functions)
-        found += [body for body in dict.fromkeys(inner) if body not in found]
-        del found[MAX_BODIES_IN_SOURCE:]
+def _has_run(function: GraphFunction) -> bool:
+    """Optimising one that has not would fix its options, and looking must change nothing."""
+    return function._optimized is not None

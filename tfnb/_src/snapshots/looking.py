@@ -117,7 +117,7 @@ def _failed_inputs(
 
 def _traces(recorder: Recorder, lens: Lens) -> Iterator[GraphSnapshot]:
     graphs = Graphs(lens, dict(recorder.node_runs))
-    yield from map(graphs.of_trace, recorder.traces)
+    yield from map(graphs.of_trace, recorder.traces | recorder.inner_traces)
     for function in recorder.called:
         if not isinstance(function.graph, FunctionGraph):
             yield graphs.of_half(function)

@@ -80,6 +80,7 @@ class Recorder(Observer):
         self.tapes: dict[object, TapeLog] = {}  # the latest from each line
         self.tapes_left_out = 0
         self.traces: dict[Any, None] = {}  # concrete functions, in order
+        self.inner_traces: dict[Any, None] = {}  # those that were made during another trace
         self.called: dict[GraphFunction, None] = {}  # as ops, so also the halves of a Split
         self.functions_left_out = 0
         self.node_runs = weakref.WeakKeyDictionary[Operation, OpRecord]()  # the latest of each
@@ -207,7 +208,7 @@ class Recorder(Observer):
 
     @_event
     def function_traced(self, concrete: Any, start: int, end: int) -> None:
-        self._remember(self.traces, concrete)
+        self._remember(self.traces if local.state.graph is None else self.inner_traces, concrete)
         self._span("trace", concrete.graph.name, start, end)
 
     @_event
@@ -248,7 +249,7 @@ class Recorder(Observer):
     def _remember(self, functions: dict[Any, None], function: Any) -> None:
         if function in functions or len(functions) < MAX_FUNCTIONS:
             functions[function] = None
-        elif functions is self.traces and function not in self._unseen:
+        elif functions is not self.called and function not in self._unseen:
             self._unseen.add(function)
             self.functions_left_out += 1
 

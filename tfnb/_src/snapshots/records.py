@@ -94,7 +94,7 @@ class TapeRow:
     """An op that ran while a tape was open."""
 
     op: int
-    type: str
+    type: str  # or, for a call, the name of the function
     source: SourceLine | None
     inputs: tuple[TensorSnapshot, ...]
     outputs: tuple[TensorSnapshot, ...]
@@ -129,6 +129,7 @@ class GraphNode:
     duration_us: float | None = None
     bodies: tuple[GraphSnapshot, ...] = ()  # branches, loop bodies and called functions
     tensor: int | None = None  # serial of the variable or input that it stands for
+    fate: str = ""  # which pass of the optimiser took it out, and why
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def describe(log: TapeLog, lens: Lens, makers: Mapping[int, OpRecord]) -> TapeSn
         described.append(
             TapeRow(
                 op=op.id,
-                type=op.definition.name + (f"[{op.attrs['f']}]" if "f" in op.attrs else ""),
+                type=str(op.attrs.get("f", op.definition.name)),
                 source=lens.sources.line(op.site),
                 inputs=tuple(map(lens.tensor, op.inputs)),
                 outputs=tuple(map(lens.tensor, op.outputs)),

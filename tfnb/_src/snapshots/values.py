@@ -9,10 +9,10 @@ from typing import Any
 
 import torch
 
-from tfnb._src.base import dtypes
 from tfnb._src.core import payloads
 from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.ops.indexed_slices import IndexedSlices
+from tfnb._src.ops.variables import VariableCell
 from tfnb._src.snapshots import summaries
 from tfnb._src.snapshots.store import STORE
 from tfnb._src.values.variable import Variable
@@ -98,7 +98,7 @@ def note(thing: Any, keep: bool = False) -> Value:
         if not dtype._is_handle:
             value = Value(thing._serial, "tensor", dtype.name, None, thing._device.name)
             return value.see(thing._value, keep)
-        if dtype is dtypes.resource:
+        if isinstance(thing._value, VariableCell) and thing._value.value is not None:
             return _note_handle(thing, keep)
         return Value(thing._serial, "tensor", dtype.name, (), thing.device, repr(thing._value))
     if isinstance(thing, Tensor):

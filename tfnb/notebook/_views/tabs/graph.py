@@ -95,6 +95,7 @@ def _node(node: GraphNode, ops: links.Ops) -> Part:
             ("makes", code(", ".join(node.outputs)) if node.outputs else None),
             ("device", wording.device(node.device)),
             ("time", None if time is None else wording.duration(time)),
+            ("removed by", node.fate),
             ("bodies", bodies),
         ),
         Heading(muted("attributes")) if node.attrs else None,

@@ -1,0 +1,94 @@
+"""The `tfnb` command. tests/browser has the server that `tfnb lab` starts."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tfnb.notebook import _lab
+from tfnb.notebook.cli import main
+from tools import ROOT
+
+
+def tfnb(folder, *arguments):
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
+    command = [sys.executable, "-m", "tfnb", *arguments]
+    return subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
+    )
+
+
+def test_a_script_saved_on_windows_runs_as_under_python_and_gets_its_report(tmp_path):
+    script = """\
+import os, sys
+import tensorflow as tf
+from sibling import START
+
+@tf.function
+def größe(x):
+    if x < 0:
+        x = -x
+    return x
+
+os.chdir("code")
+print(__name__, sys.argv[1:], int(größe(tf.constant(START))))
+sys.exit(3)
+"""
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code" / "sibling.py").write_text("START = -4")
+    (tmp_path / "code" / "main.py").write_text(script, encoding="utf-8-sig", newline="\r\n")
+    done = tfnb(tmp_path, "run", "code/main.py", "--report", "out.html", "--", "--report", "--")
+    assert (done.returncode, done.stderr) == (3, "")
+    assert done.stdout == "__main__ ['--report', '--'] 4\n"
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert "main.py:8" in page and "x = -x" in page
+
+
+def test_a_script_that_fails_has_a_traceback_from_its_own_line_and_a_report(tmp_path):
+    (tmp_path / "bad.py").write_text("import tensorflow as tf\ntf.ones([2]) + tf.ones([3])\n")
+    done = tfnb(tmp_path, "run", "--report", "out.html", "bad.py")
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[1].endswith('bad.py", line 2, in <module>')
+    assert "InvalidArgumentError" in done.stderr
+    assert "failing op" in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("run missing.py", "missing.py is not a file"),
+        ("run .", ". is not a file"),
+        ("run a.py --epochs 3", "Those for the script go after --"),
+        ("run a.py --report no/such/out.html", "cannot write to no/such/out.html"),
+        ("run a.py --report ./a.py", "would overwrite the script"),
+        ("lab a.py", "a.py is not a folder"),
+        ("lab --port=1", "Those for JupyterLab go after --"),
+    ],
+)
+def test_bad_arguments_are_refused_before_anything_runs(
+    tmp_path, monkeypatch, capsys, arguments, complaint
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.py").write_text("print('ran')")
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments.split())
+    printed = capsys.readouterr()
+    assert complaint in printed.err and printed.out == ""
+
+
+def test_the_copy_of_the_course_keeps_a_students_work(tmp_path):
+    folder = tmp_path / "course"
+    _lab.copy_course(folder)
+    assert (folder / _lab.TOUR).read_bytes() == (ROOT / "notebooks" / _lab.TOUR).read_bytes()
+    (folder / _lab.TOUR).write_text("mine")
+    _lab.copy_course(folder)
+    assert (folder / _lab.TOUR).read_text() == "mine"
+
+
+def test_an_option_for_jupyter_replaces_ours(tmp_path):
+    ours = _lab.jupyter_arguments(tmp_path, False, [])
+    assert "--ServerApp.ip=127.0.0.1" in ours
+    given = _lab.jupyter_arguments(tmp_path, False, ["--ip", "::1"])
+    assert [word for word in given if word not in ours] == ["--ip", "::1"]
+    assert [word for word in ours if word not in given] == ["--ServerApp.ip=127.0.0.1"]
