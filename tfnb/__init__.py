@@ -41,11 +41,13 @@ from tfnb._src.library.math import *
 from tfnb._src.library.nn import *
 from tfnb._src.library.state import *
 from tfnb._src.ops.indexed_slices import IndexedSlices, IndexedSlicesSpec
+from tfnb._src.sessions import defaults as _defaults
 from tfnb._src.tracing.function import function
 from tfnb.dtypes import *
 from tfnb.version import VERSION as __version__
 
 _wiring.connect()
+_defaults.connect()
 
 
 def load_ipython_extension(ipython: object) -> None:

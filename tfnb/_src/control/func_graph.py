@@ -24,6 +24,7 @@ class FuncGraph(Graph):
     """A graph with inputs and outputs. What it uses from outside becomes further inputs."""
 
     building_function = True
+    runs_on_demand = False
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -116,7 +117,7 @@ class FuncGraph(Graph):
                 )
             value = known[x._serial]
             values.append(value.graph.evaluate(value) if type(value) is SymbolicTensor else value)
-        with context.building(None):
+        with context.building(context.plain_graph()):
             return Replay(inputs, values)[tensor]
 
     def _arguments(self) -> dict[int, Tensor]:

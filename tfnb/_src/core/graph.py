@@ -178,6 +178,8 @@ class Graph:
 
     name = "graph"
     building_function = False
+    # Whether a run is pruned to what it fetches. In a function, every effect happens in any case.
+    runs_on_demand = True
 
     def __init__(self) -> None:
         self.nodes: list[Operation] = []
@@ -280,6 +282,8 @@ class Graph:
         """The tensor or node of this graph that `obj` is, or is the name of."""
         if isinstance(obj, str):
             return self.get_tensor_by_name(obj) if ":" in obj else self.get_operation_by_name(obj)
+        if getattr(obj, "_snapshot", None) is not None:  # a variable of a plain graph
+            obj = obj._snapshot
         if not isinstance(obj, (SymbolicTensor, Operation)):
             raise TypeError(f"Cannot convert a {type(obj).__name__} to a tensor or an operation.")
         if obj.graph is not self:
@@ -326,7 +330,7 @@ class Graph:
 
     def evaluate(self, tensor: SymbolicTensor) -> Any:
         """The value of a tensor of this graph, now. A new variable needs its first one."""
-        raise NotImplementedError("Variables can be made eagerly or in a tf.function, not here.")
+        return tensor  # a plain graph's variable gets it later, from the session
 
     def variable_accessed(self, variable: Any) -> None:
         """Hears of each variable that the graph uses."""

@@ -86,6 +86,8 @@ def get_current_name_scope() -> str:
 def init_scope() -> contextlib.AbstractContextManager[None]:
     """Runs a `with` block eagerly and off every tape, even while a function is being traced.
 
+    If a plain graph is around the function, the block's ops go into that.
+
     >>> @tf.function
     ... def is_eager_inside():
     ...     with tf.init_scope():
@@ -93,4 +95,4 @@ def init_scope() -> contextlib.AbstractContextManager[None]:
     >>> is_eager_inside()
     True
     """
-    return context.building(None, local.state.name_scope)
+    return context.building(context.plain_graph(), local.state.name_scope)

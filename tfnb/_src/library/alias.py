@@ -13,24 +13,29 @@ ALIAS = "tensorflow"
 PACKAGE = "tfnb"
 
 
-class _AliasImporter:
-    """Finds and loads `tensorflow` and its submodules.
+class AliasImporter:
+    """Finds and loads a package and its submodules under another name, such as `tensorflow`.
 
     An entry in `sys.modules` would not do: Python would then find `tensorflow.nn` in our folder
     and run that file a second time.
     """
 
+    def __init__(self, alias: str) -> None:
+        self._alias = alias
+
+    def _own_name(self, name: str) -> str:
+        return PACKAGE + name.removeprefix(self._alias)
+
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        root, *parts = name.split(".")
-        if root != ALIAS:
+        if not f"{name}.".startswith(f"{self._alias}."):
             return None
-        is_private = any(part.startswith("_") for part in parts)
-        own = None if is_private else importlib.util.find_spec(_own_name(name))
+        is_private = "._" in name
+        own = None if is_private else importlib.util.find_spec(self._own_name(name))
         if own is None:
             # Returning None would let the next finder load a private module under this name.
             raise ModuleNotFoundError(
-                f"No module named {name!r}: {ALIAS!r} stands for {PACKAGE} here, which has no "
-                "public module of that name.",
+                f"No module named {name!r}: {self._alias!r} stands for {PACKAGE} here, which has "
+                "no public module of that name.",
                 name=name,
             )
         is_package = own.submodule_search_locations is not None
@@ -41,14 +46,10 @@ class _AliasImporter:
 
     def exec_module(self, blank: ModuleType) -> None:
         # An import gives whatever is in `sys.modules` once the module has run.
-        sys.modules[blank.__name__] = importlib.import_module(_own_name(blank.__name__))
+        sys.modules[blank.__name__] = importlib.import_module(self._own_name(blank.__name__))
 
 
-def _own_name(name: str) -> str:
-    return PACKAGE + name.removeprefix(ALIAS)
-
-
-_IMPORTER = _AliasImporter()
+_IMPORTER = AliasImporter(ALIAS)
 
 
 def alias_tensorflow() -> None:

@@ -4,6 +4,7 @@ from tfnb._src.autograph.conversion import converted
 from tfnb._src.core import hooks
 from tfnb._src.core.tensor import Operand
 from tfnb._src.library.arrays.indexing import getitem
+from tfnb._src.library.control_flow import cond
 from tfnb._src.library.functional import vectorized_map
 from tfnb._src.library.functional.jacobians import batch_jacobian, jacobian
 from tfnb._src.library.math.operators import OPERATORS
@@ -17,6 +18,7 @@ from tfnb._src.ops.variables import shape_node
 def connect() -> None:
     hooks.constant_node = constant_node
     hooks.pack = Pack
+    hooks.cond = cond
     hooks.shape_node = shape_node
     hooks.convert_function = converted
     hooks.jacobian, hooks.batch_jacobian = jacobian, batch_jacobian

@@ -36,6 +36,10 @@ class VariableCell:
     def shape(self) -> Any:
         return self.value.shape
 
+    @property
+    def has_value(self) -> bool:
+        return "value" in vars(self)
+
     def local(self, payload: Any) -> Any:
         """A payload on the device of this variable."""
         return moved(payload, self.value.device)
@@ -122,7 +126,7 @@ def _(input: TensorShape, *, out_type: DType) -> list[int | None]:
 @op(effect=Effect.WRITES_STATE, dtype=DATA)
 def AssignVariableOp(resource: Resource, value: Dtype, *, validate_shape: bool = False) -> None:
     """Gives a variable a new value."""
-    if validate_shape:
+    if validate_shape and resource.has_value:
         _check_same_shape(resource.shape, value.shape)
     with resource.lock:
         resource.value, resource.shared = resource.local(value), True

@@ -14,7 +14,7 @@ from tfnb._src.autograph.conversion import converted
 from tfnb._src.base import nest
 from tfnb._src.base.log import get_logger
 from tfnb._src.control.func_graph import FuncGraph
-from tfnb._src.core.context import local, observers, settings
+from tfnb._src.core.context import local, observers, plain_graph, settings
 from tfnb._src.core.type_spec import TypeSpec
 from tfnb._src.tracing import retracing, trace_types
 from tfnb._src.tracing.concrete_function import ConcreteFunction, FunctionType, as_spec
@@ -50,6 +50,7 @@ class Function:
         self._shortcuts: dict[ContainerType, ConcreteFunction] = {}
         self._methods: dict[int, Function] = {}
         self._lock = threading.RLock()
+        self._home: Any = None
         self._call_count = 0
         self._trace_count = 0
         self._traced_at: list[int] = []
@@ -79,6 +80,8 @@ class Function:
         return "\n\n".join(t.pretty() if verbose else f"{self._name}{t}" for t in types)
 
     def _find(self, args: Sequence[Any], kwargs: Any) -> tuple[ConcreteFunction, Arguments]:
+        if local.state.graph is not None and (home := plain_graph()) not in (None, self._home):
+            return self._twin_in(home)._find(args, kwargs)
         values, keywords = self._parameters.flatten(args, kwargs)
         if self.input_signature is not None:
             values = self._fit_to_signature(values)
@@ -89,6 +92,14 @@ class Function:
             with self._lock:
                 concrete = self._find_wider(key) or self._add_trace(key, values, arguments)
         return concrete, arguments
+
+    def _twin_in(self, graph: Any) -> Function:
+        """Traces made in a plain graph capture its variables, so each graph keeps its own."""
+        twins = graph.get_collection_ref(("traces", self))
+        if not twins:
+            twins.append(self.__deepcopy__(None))
+            twins[0]._home = graph
+        return twins[0]
 
     def _fit_to_signature(self, values: Sequence[Any]) -> Sequence[Any]:
         types = self._signature_types

@@ -11,16 +11,18 @@ import numpy as np
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape, as_shape
-from tfnb._src.core import context, payloads
+from tfnb._src.core import context, payloads, scopes
 from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.devices import HOST
-from tfnb._src.core.graph import SymbolicTensor
+from tfnb._src.core.graph import Graph, SymbolicTensor
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
 from tfnb._src.ops import variables as ops
 from tfnb._src.ops.indexed_slices import IndexedSlices
 from tfnb._src.ops.variable_updates import ResourceScatterAdd, ResourceScatterSub
+from tfnb._src.values.graph_keys import GraphKeys
+from tfnb._src.values.session_access import SessionAccess, lifted_to
 from tfnb._src.values.sparse_access import SparseAccess
 from tfnb._src.values.trackable import Trackable
 
@@ -43,7 +45,7 @@ class VariableAggregation(enum.Enum):
     ONLY_FIRST_REPLICA = 3
 
 
-class Variable(Operand, SparseAccess, Trackable):
+class Variable(Operand, SparseAccess, SessionAccess, Trackable):
     """State that lasts between calls. Tapes watch the trainable ones without being asked.
 
     >>> count = tf.Variable(1)
@@ -53,6 +55,7 @@ class Variable(Operand, SparseAccess, Trackable):
     """
 
     _handle: Tensor
+    _collections: Any = None  # those that it joins in a graph, if not the usual one
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Variable:
         return object.__new__(ResourceVariable if cls is Variable else cls)
@@ -95,7 +98,28 @@ class Variable(Operand, SparseAccess, Trackable):
         if graph is not None:
             graph.variable_created(self)
 
-        value = _initial_tensor(initial_value, dtype)
+        home = context.plain_graph()
+        if home is None:
+            first = _initial_tensor(initial_value, dtype)
+            self._describe(first, shape, validate_shape)
+            self._hold(first)
+            return
+        scope = self._name.removesuffix(":0") + "/"
+        with lifted_to(home, ""):
+            scope = scope if name.endswith("/") else home.unique_name(scope[:-1]) + "/"
+        self._name = f"{scope[:-1]}:0"
+        with lifted_to(home, scope):
+            with scopes.name_scope("Initializer"):
+                value = _initial_node(initial_value, dtype, home)
+            self._describe(value, shape, validate_shape)
+            self._declare(value)
+        self._join_collections(home)
+
+    def _join_collections(self, graph: Graph) -> None:
+        keys = [GraphKeys.GLOBAL_VARIABLES] if self._collections is None else self._collections
+        graph.add_to_collections([*keys, *[GraphKeys.TRAINABLE_VARIABLES] * self._trainable], self)
+
+    def _describe(self, value: Tensor, shape: Any, validate_shape: bool) -> None:
         self._dtype: DType = value._dtype
         self._shape = value.shape if shape is None else as_shape(shape)
         if not self._shape.is_compatible_with(value.shape):
@@ -104,7 +128,6 @@ class Variable(Operand, SparseAccess, Trackable):
                 f"`shape={self._shape}`."
             )
         self._checks_shape = validate_shape and self._shape.is_fully_defined()
-        self._hold(value)
 
     def _hold(self, value: EagerTensor) -> None:
         device = HOST if self._dtype is dtypes.string else local.state.placement().device
@@ -210,7 +233,11 @@ class Variable(Operand, SparseAccess, Trackable):
         self, op: OpDef, inputs: list[Any], name: str | None, read_value: bool = True, **attrs: Any
     ) -> Any:
         node = op(self._accessed_handle(), *inputs, name=name, **attrs)
-        return self._with_handle(self._handle, "UnreadVariable") if read_value else node
+        if not read_value:
+            return node
+        if node is not None and node.graph.runs_on_demand:
+            return self._after(node)
+        return self._with_handle(self._handle, "UnreadVariable")
 
     def numpy(self) -> Any:
         """A copy of the value."""
@@ -235,6 +262,10 @@ class Variable(Operand, SparseAccess, Trackable):
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.read_value())
+
+    def __hash__(self) -> int:
+        # Programs for plain graphs keep variables in sets and as keys.
+        return super().__hash__() if self._snapshot is None else id(self)
 
     def _refuse_augmented_assignment(self, other: Any) -> Any:
         raise RuntimeError(
@@ -277,3 +308,12 @@ def _initial_tensor(initial_value: Any, dtype: Any) -> EagerTensor:
     with context.recording_on():
         tensor = convert_to_tensor(initial_value, dtype)
     return tensor.graph.evaluate(tensor) if isinstance(tensor, SymbolicTensor) else tensor
+
+
+def _initial_node(initial_value: Any, dtype: Any, graph: Graph) -> SymbolicTensor:
+    """The first value in a plain graph. What a function or a branch computed is copied out."""
+    value = initial_value() if callable(initial_value) else initial_value
+    tensor = convert_to_tensor(value, dtype, name="initial_value")
+    if isinstance(tensor, SymbolicTensor) and tensor.graph.building_function:
+        tensor = tensor.graph.evaluate(tensor)
+    return graph.capture(tensor)

@@ -5,15 +5,17 @@ No path is hotter, so each operator hands its operands to an op as they are.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from tfnb._src.base import dtypes
+from tfnb._src.base import dtypes, provenance
 from tfnb._src.core.dispatch import dispatch
 from tfnb._src.core.op_def import OpDef
-from tfnb._src.core.tensor import Operand
+from tfnb._src.core.tensor import EagerTensor, Operand
+from tfnb._src.library.graphs import inside_function
 from tfnb._src.library.math.arithmetic import abs, add
 from tfnb._src.library.math.division import true_quotient
 from tfnb._src.library.math.products import matrix_product
@@ -82,10 +84,20 @@ def _ordering(op: OpDef, reflection: str) -> Callable[..., Any]:
     return compare
 
 
+def _compares_by_identity(x: Any) -> bool:
+    """Programs for plain graphs write `variable in a_list`. The runtime's own `==` is an op."""
+    graph = getattr(x, "graph", None)
+    if graph is None or graph.building_function or inside_function():
+        return False
+    return not provenance.is_runtime_file(sys._getframe(2).f_code.co_filename)
+
+
 def _equality(op: OpDef, with_none: bool) -> Callable[..., Any]:
     def compare(x: Any, y: Any) -> Any:
         if y is None:
             return with_none
+        if type(x) is not EagerTensor and _compares_by_identity(x):
+            return (x is y) != with_none
         return dispatch(op, x, y, incompatible_shape_error=False)
 
     return compare

@@ -38,13 +38,14 @@ _of_graphs: weakref.WeakKeyDictionary[Graph, _Seeding] = weakref.WeakKeyDictiona
 
 
 def _seeding_of(graph: Graph | None) -> _Seeding:
-    """A graph takes the seed of the code around it, and numbers its own ops from 0."""
+    """A function takes the seed of the code around it, and numbers its own ops from 0."""
     if graph is None:
         return _eager
     if graph not in _of_graphs:
-        _of_graphs[graph] = _Seeding(
-            _seeding_of(getattr(graph, "outer_graph", None)).seed, itertools.count()
-        )
+        if graph.building_function and graph.seed is None:
+            graph.seed = _seeding_of(getattr(graph, "outer_graph", None)).seed
+        _of_graphs[graph] = _Seeding(None, itertools.count())
+    _of_graphs[graph].seed = graph.seed
     return _of_graphs[graph]
 
 
@@ -64,7 +65,8 @@ def set_seed(seed: int | None) -> None:
     seed = None if seed is None else operator.index(seed)
     graph = local.state.graph
     if graph is not None:
-        _seeding_of(graph).seed = seed
+        _seeding_of(graph)  # first, or a seed of None would be replaced by the outer one
+        graph.seed = seed
         return
     _eager = _eager_seeding(seed)
     _eager_streams.clear()
