@@ -20,7 +20,9 @@ _WIDGET_TIES = re.compile(r' class="tfnb-before-widget [\w-]+"|<style>.*?</style
 def executed(path: Path) -> Any:
     """The notebook after a run from top to bottom, with nothing in it that needs a kernel."""
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, record_timing=False, store_widget_state=False).execute()
+    NotebookClient(
+        notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
+    ).execute()
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
         if cell.cell_type == "code":

@@ -27,6 +27,8 @@ def test_the_tour_trains_its_classifier_and_opens_every_view(cells, tmp_path):
     text = "\n".join(each.printed + each.inspector for each in inspected)
     assert "it ran after the tape closed" in text
     assert "could not draw" not in text and "recorder failed" not in text
+    nudged, taped = re.findall(r"^by .*: +(\S+)$", "".join(o.printed for o in outputs), re.M)
+    assert float(nudged) == pytest.approx(float(taped), abs=2e-4) and float(taped)
     assert int(re.search(r"(\d+)% of the points", text)[1]) >= 95
 
 

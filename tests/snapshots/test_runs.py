@@ -123,6 +123,18 @@ def test_many_inner_traces_do_not_crowd_out_the_function_that_was_called(monkeyp
     assert report._snapshot().graphs_left_out == 3
 
 
+def test_calls_that_double_at_each_of_many_levels_are_described_once():
+    def twice(inner):
+        return tf.function(lambda x: inner(inner(x)), autograph=False)
+
+    function = tf.sin
+    for _ in range(30):
+        function = twice(function)
+    with notebook.record() as report:
+        function.get_concrete_function(tf.TensorSpec([]))
+    assert "with bodies folded" in report.to_html()
+
+
 def test_values_past_the_byte_cap_are_dropped_and_the_tape_says_so(monkeypatch):
     gc.collect()
     monkeypatch.setattr(store.STORE, "cap", 200_000)

@@ -69,9 +69,12 @@ def _graph(graph: GraphSnapshot, ops: links.Ops) -> Part:
 
 
 def _overview(graph: GraphSnapshot) -> Part:
-    nodes = list(graph.nodes)
+    nodes, counted = list(graph.nodes), set()
     for node in nodes:  # The list grows as it is read, and so reaches bodies at any depth.
-        nodes += [inner for body in node.bodies for inner in body.nodes]
+        for body in node.bodies:
+            if id(body) not in counted:  # Calls of calls would otherwise multiply without end.
+                counted.add(id(body))
+                nodes += body.nodes
     types = Counter(node.type for node in nodes if node.role == "op")
     return stack(
         Heading((code(graph.title, "strong"), GAP, muted(wording.count(types.total(), "op")))),
