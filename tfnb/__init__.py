@@ -32,6 +32,7 @@ from tfnb._src.core.graph import Graph, Operation
 from tfnb._src.core.scopes import device, get_current_name_scope, init_scope, name_scope
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.core.type_spec import TensorSpec, TypeSpec, type_spec_from_value
+from tfnb._src.graphdef.importing import import_graph_def
 from tfnb._src.library import wiring as _wiring
 from tfnb._src.library.arrays import *
 from tfnb._src.library.control_flow import *

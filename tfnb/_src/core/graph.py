@@ -155,6 +155,11 @@ class Operation:
         """The node as a NodeDef message."""
         return hooks.node_def(self)
 
+    @property
+    def op_def(self) -> Any:
+        """The signature of the node's op, as an OpDef message."""
+        return hooks.op_def(self.definition)
+
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         """Runs this node in a session, or in the default one."""
         hooks.run_in_session(self, feed_dict, session)

@@ -15,6 +15,8 @@ map_rows: Callable[..., Any]  # tf.vectorized_map, likewise
 convert_function: Callable[..., Any]  # (function) -> the function after AutoGraph
 graph_def: Callable[..., Any]  # (graph, add_shapes) -> a GraphDef message
 node_def: Callable[..., Any]  # (node) -> a NodeDef message
+op_def: Callable[..., Any]  # (op) -> an OpDef message
+function_def: Callable[..., Any]  # (graph function) -> a FunctionDef message
 cond: Callable[..., Any]  # tf.cond, for Variable.initialized_value
 default_graph: Callable[..., Any]  # () -> tf.compat.v1.get_default_graph()
 run_in_session: Callable[..., Any]  # (tensor or node, feed_dict, session) -> its value

@@ -1,5 +1,6 @@
 """The one place that fills the hooks by which lower layers reach higher ones."""
 
+from tfnb._src import graphdef
 from tfnb._src.autograph.conversion import converted
 from tfnb._src.core import hooks
 from tfnb._src.core.tensor import Operand
@@ -23,6 +24,7 @@ def connect() -> None:
     hooks.convert_function = converted
     hooks.jacobian, hooks.batch_jacobian = jacobian, batch_jacobian
     hooks.argsort, hooks.map_rows = argsort, vectorized_map
+    graphdef.connect()
     for name, method in {**OPERATORS, "__getitem__": getitem}.items():
         setattr(Operand, name, method)
     attach_to_public_modules()

@@ -9,10 +9,12 @@ from typing import Any
 
 from tfnb._src.base import dtypes, errors, nest, provenance
 from tfnb._src.control import calls
+from tfnb._src.core import hooks
 from tfnb._src.core.context import local, observers
 from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.core.type_spec import TensorSpec
+from tfnb._src.execution import function_table
 from tfnb._src.tracing.function_graph import FunctionGraph
 from tfnb._src.tracing.parameters import Names
 from tfnb._src.tracing.trace_types import (
@@ -86,19 +88,24 @@ class ConcreteFunction:
         self.function_type = function_type
         self.captured_inputs = graph.external_captures
         self._function = graph.as_function()
+        self.name = function_table.name_of(self._function, prefix="__inference_").encode()
         self._signature: inspect.Signature | None = None
         self._python_function = python_function
         self._autograph = autograph
         self._cause = cause
         self._site = provenance.user_site()
 
-    name = property(lambda self: f"__inference_{self.graph.name}".encode())
     inputs = property(lambda self: self.graph.inputs)
     outputs = property(lambda self: self.graph.outputs)
     variables = property(lambda self: self.graph.variables)
     trainable_variables = property(lambda self: self.graph.trainable_variables)
     structured_outputs = property(lambda self: self.graph.structured_outputs)
     structured_input_signature = property(lambda self: self.graph.structured_input_signature)
+
+    @property
+    def function_def(self) -> Any:
+        """The function as a FunctionDef message. Those that it calls are in the library."""
+        return hooks.function_def(self._function)
 
     @property
     def output_shapes(self) -> Any:
