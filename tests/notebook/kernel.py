@@ -83,6 +83,7 @@ def started(home: Path, packages: Path = ROOT) -> Iterator[Kernel]:
         connection_file=str(home / "kernel.json"),
     )
     settings = {"IPYTHONDIR": str(home / "ipython"), "PYTHONPATH": str(packages)}
+    settings["OMP_NUM_THREADS"] = "1"  # On a busy machine, more threads only slow small ops down.
     manager.start_kernel(cwd=str(home), env=os.environ | settings)
     try:
         kernel = Kernel(manager)

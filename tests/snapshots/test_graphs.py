@@ -4,6 +4,7 @@ import pytest
 
 import tfnb as tf
 from tfnb import notebook
+from tfnb._src.sessions.session import Session
 
 
 def by_type(graph):
@@ -93,6 +94,17 @@ def test_each_round_of_a_loop_and_only_the_branch_taken_are_counted():
     (branching,) = (by_type(body)["If"] for body in bodies if "If" in by_type(body))
     nodes = {node.type: node for body in branching.bodies for node in body.nodes}
     assert nodes["Tanh"].op is not None and nodes["Exp"].op is None
+
+
+def test_a_graph_that_a_session_ran_is_shown_whole():
+    with tf.Graph().as_default() as graph:
+        x = tf.constant(1.0)
+        wanted, _ = tf.sin(x), tf.cos(x)
+    with notebook.record() as report, Session(graph=graph) as session:
+        session.run(wanted, {x: 2.0})
+    (seen,) = report.graphs
+    assert seen.title
+    assert by_type(seen)["Sin"].op is not None and by_type(seen)["Cos"].op is None
 
 
 def test_a_failing_node_is_found_through_the_calls_around_it():

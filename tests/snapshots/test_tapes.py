@@ -26,6 +26,7 @@ def test_rows_have_the_users_names_lines_values_and_gradients():
     assert product.gradients[0].brief == "[1 1]"
     assert product.kept_bytes > 0
     assert [step.op for step in seen.steps] == [total.op, product.op]
+    assert "each element that was added gets upstream" in seen.steps[0].rule
     assert "dx = upstream * y" in seen.steps[1].rule
 
 

@@ -184,7 +184,7 @@ def _generated_source(function: GraphFunction) -> str:
     """The code that runs when nobody observes, if the function has run."""
     if not _has_run(function):
         return ""
-    device = devices.choose_device(devices.ANYWHERE).device.torch_device
+    device = devices.choose_device(devices.ANYWHERE).device
     try:
         return generate(function, device, False).source
     except errors.OpError as error:  # It asks for a device that cannot be had.

@@ -12,7 +12,7 @@ from tfnb._src.snapshots.graphs import Graphs
 from tfnb._src.snapshots.lens import Lens
 from tfnb._src.snapshots.lineage import OpRecord
 from tfnb._src.snapshots.namespace import Namespace
-from tfnb._src.snapshots.recorder import Recorder
+from tfnb._src.snapshots.recorder import MAX_FUNCTIONS, Recorder
 from tfnb._src.snapshots.records import GraphSnapshot, Snapshot, TensorSnapshot
 from tfnb._src.snapshots.sources import Labeller, Sources, file_label
 from tfnb._src.snapshots.tape_log import TapeLog
@@ -116,11 +116,15 @@ def _failed_inputs(
 
 
 def _traces(recorder: Recorder, lens: Lens) -> Iterator[GraphSnapshot]:
-    graphs = Graphs(lens, dict(recorder.node_runs))
+    node_runs = dict(recorder.node_runs)
+    graphs = Graphs(lens, node_runs)
     yield from map(graphs.of_trace, recorder.traces | recorder.inner_traces)
     for function in recorder.called:
         if not isinstance(function.graph, FunctionGraph):
             yield graphs.of_half(function)
+    # A graph that was built by hand belongs to no function, and is known by its nodes having run.
+    by_hand = dict.fromkeys(node.graph for node in node_runs if type(node.graph) is Graph)
+    yield from map(graphs.of_graph, list(by_hand)[:MAX_FUNCTIONS])
 
 
 def _eager(recorder: Recorder, ops: Sequence[OpRecord], lens: Lens) -> Iterator[GraphSnapshot]:

@@ -29,6 +29,13 @@ FUSED = {
     "RsqrtGrad": "upstream * -0.5 * output**3",
     "ReciprocalGrad": "upstream * -output**2",
 }
+# Nearly every backward pass starts with these, and their rules are mostly about shapes.
+IN_WORDS = {
+    "Sum": "each element that was added gets upstream",
+    "Mean": "each of the n elements gets upstream / n",
+    "SoftmaxCrossEntropyWithLogits": "the logits get upstream * (softmax - labels)",
+    "SparseSoftmaxCrossEntropyWithLogits": "the logits get upstream * (softmax - one_hot(labels))",
+}
 
 
 def rule_text(op: OpRecord, results: Sequence[Value | None]) -> str:
@@ -42,6 +49,8 @@ def rule_text(op: OpRecord, results: Sequence[Value | None]) -> str:
     inputs = [argument.name for argument in signature.inputs]
     outputs = ", ".join(argument.name for argument in signature.outputs)
     lines = [f"# {'output' if signature.returns_one else outputs} = {_call(op, inputs)}"]
+    if words := IN_WORDS.get(op.definition.name):
+        lines.append(f"# {words}")
     if not isinstance(rule, PerInputRule):
         return "\n".join([*lines, _body(rule.function, op, f"d{inputs[0]}") or rule.source])
     for index, part in rule.parts:

@@ -75,7 +75,7 @@ def _part(part: parts.Part) -> str:
         case parts.Matrix():
             return _matrix(part)
         case parts.Drawing():
-            return _tag("div", "overflow:auto;max-height:720px", images.drawing(part))
+            return _tag("div", "overflow:auto;max-height:900px", images.drawing(part))
         case parts.Timeline():
             return _tag("div", "margin:6px 0", images.timeline(part))
         case parts.Stack():
