@@ -12,6 +12,7 @@ from tfnb._src.base.shapes import TensorShape, as_shape
 from tfnb._src.core import payloads
 from tfnb._src.core.devices import HOST
 from tfnb._src.core.graph import Graph, Operation, SymbolicTensor
+from tfnb._src.core.indirect import CustomTensor
 from tfnb._src.core.signature import Effect
 from tfnb._src.core.tensor import EagerTensor, Tensor
 
@@ -38,6 +39,8 @@ def add_node(
         raise ValueError(
             f"{error}, for node {name!r} ({op.name}) with input shapes {given}"
         ) from None
+    if attrs.get("_identity", True) is None:  # the node owns a resource, which its copies share
+        attrs["_identity"] = object()
     node = Operation(graph, name, op, own, attrs)
     types = op.signature.output_dtypes(attrs, len(shapes))
     for index, (dtype, shape) in enumerate(zip(types, shapes, strict=True)):
@@ -72,10 +75,8 @@ def known_value(x: Any) -> Any:
 
     It is None if not even the length is known. Python values are returned as they are.
     """
-    if type(x) is EagerTensor:
-        return x._value.tolist()
-    if type(x) is not SymbolicTensor:
-        return x
+    if type(x) not in (SymbolicTensor, CustomTensor):
+        return x._value.tolist() if isinstance(x, EagerTensor) else x
     if x._known is None and _is_small(x.shape):
         return np.full(x.shape.as_list(), None).tolist()
     return x._known

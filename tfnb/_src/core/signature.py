@@ -96,6 +96,7 @@ _ATTRIBUTE_READERS: dict[Any, Callable[[Any], Any]] = {
     DType: dtypes.as_dtype,
     tuple[DType, ...]: lambda types: tuple(map(dtypes.as_dtype, types)),
     shapes.TensorShape: shapes.as_shape,
+    tuple[shapes.TensorShape, ...]: lambda each: tuple(map(shapes.as_shape, each)),
     str: lambda text: text.decode() if isinstance(text, bytes) else text,
 }
 

@@ -7,10 +7,12 @@ from tfnb._src.core.tensor import Operand
 from tfnb._src.library.arrays.indexing import getitem
 from tfnb._src.library.control_flow import cond
 from tfnb._src.library.functional import vectorized_map
+from tfnb._src.library.functional.gradient_registry import with_gradient
 from tfnb._src.library.functional.jacobians import batch_jacobian, jacobian
 from tfnb._src.library.math.operators import OPERATORS
 from tfnb._src.library.math.sorting import argsort
 from tfnb._src.library.missing_names import attach_to_public_modules
+from tfnb._src.ops import collectives, queues  # noqa: F401  (registers their ops)
 from tfnb._src.ops.creation import constant_node
 from tfnb._src.ops.stacking import Pack
 from tfnb._src.ops.variables import shape_node
@@ -23,6 +25,7 @@ def connect() -> None:
     hooks.shape_node = shape_node
     hooks.convert_function = converted
     hooks.jacobian, hooks.batch_jacobian = jacobian, batch_jacobian
+    hooks.with_gradient = with_gradient
     hooks.argsort, hooks.map_rows = argsort, vectorized_map
     graphdef.connect()
     for name, method in {**OPERATORS, "__getitem__": getitem}.items():

@@ -16,6 +16,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from tfnb._src.base import errors, provenance
+from tfnb._src.core.devices import HOST
 from tfnb._src.sessions import run_metadata, step_log
 from tfnb._src.sessions.step_log import Step, StepLog
 
@@ -61,19 +62,21 @@ class _Timeline(StepLog):
         self._call_starts: dict[FrameType, int] = {}
 
     def add_step(self, step: Step) -> None:
-        on_host = step.device.type == "CPU"
-        is_wanted = self.options.host_tracer_level > 1 if on_host else self.waits_for_gpu
+        if step.device is None:
+            is_wanted = self.options.host_tracer_level > 0
+        elif step.device.type == "CPU":
+            is_wanted = self.options.host_tracer_level > 1
+        else:
+            is_wanted = self.options.device_tracer_level > 0
         if is_wanted and step.start >= self.begins:
             super().add_step(step)
             run_metadata.add_profiled(step)
 
-    def add_span(
-        self, category: str, name: str, start: int, end: int, details: dict[str, str] | None = None
-    ) -> None:
+    def add_span(self, category: str, name: str, start: int, end: int) -> None:
         if start >= self.begins and (self.options.host_tracer_level > 0 or category == "python"):
             thread = threading.get_native_id()
             with self._lock:
-                self.spans.append(_Span(category, name, thread, start, end, details or {}))
+                self.spans.append(_Span(category, name, thread, start, end, {}))
 
     def on_python_event(self, frame: FrameType, event: str, _: Any) -> None:
         if _running is not self:  # another thread has stopped it, and cannot take this hook off
@@ -88,8 +91,8 @@ class _Timeline(StepLog):
         """The timeline in the Trace Event format. Each device is shown as a process."""
         steps = self.drain().steps
         with self._lock:
-            rows = [("/device:CPU:0", span) for span in self.spans]
-        rows += [(f"/device:{s.device.type}:{s.device.index}", _as_span(s)) for s in steps]
+            rows = [(HOST.name, span) for span in self.spans]
+        rows += map(_as_row, steps)
         numbers = {name: n for n, name in enumerate(sorted({device for device, _ in rows}), 1)}
         events: list[dict[str, Any]] = [
             {"ph": "M", "name": "process_name", "pid": number, "args": {"name": name}}
@@ -104,13 +107,18 @@ class _Timeline(StepLog):
         return {"displayTimeUnit": "ns", "traceEvents": events}
 
 
-def _as_span(step: Step) -> _Span:
+def _as_row(step: Step) -> tuple[str, _Span]:
+    """The name of a step's device, and the step as a span."""
+    when = step.thread, step.start, step.end
+    if step.device is None:
+        keywords = {key: value for key, _, value in (x.partition("=") for x in step.inputs)}
+        return HOST.name, _Span("trace", step.name, *when, keywords)
     details = {
         "op": step.op_type,
         "outputs": ", ".join(f"{y.dtype.name}{list(y.shape)}" for y in step.outputs),
         "bytes": str(sum(y.nbytes for y in step.outputs)),
     }
-    return _Span("op", step.name, step.thread, step.start, step.end, details)
+    return step.device.name, _Span("op", step.name, *when, details)
 
 
 _running: _Timeline | None = None
@@ -153,6 +161,8 @@ def stop(save: bool = True) -> None:
         if timeline is None:
             raise errors.UnavailableError(None, None, "No profiler is running.")
         timeline.close()
+    if sys.getprofile() == timeline.on_python_event:
+        sys.setprofile(timeline.outer_hook)
     if save:
         try:
             text = json.dumps(timeline.chrome_trace())
@@ -200,7 +210,7 @@ class Profile:
 class Trace:
     """Marks a `with` block on the timeline, with the keywords as its details.
 
-    It does nothing unless the profiler is running.
+    It does nothing unless the profiler is running or run metadata is enabled.
 
     >>> with tf.profiler.experimental.Trace("train", step_num=1) as trace:
     ...     trace.set_metadata(loss=0.5)
@@ -220,7 +230,4 @@ class Trace:
         return self
 
     def __exit__(self, *error: object) -> None:
-        end, timeline = time.perf_counter_ns(), _running
-        if timeline is not None:
-            details = {key: str(value) for key, value in self._details.items()}
-            timeline.add_span("trace", str(self._name), self._start, end, details)
+        step_log.block_ran(str(self._name), self._details, self._start, time.perf_counter_ns())

@@ -31,13 +31,13 @@ class Output(NamedTuple):
 
 
 class Step(NamedTuple):
-    """One run of a node or of an eager op. Times are from `time.perf_counter_ns`."""
+    """One run of a node, an eager op or a Trace block. Times are from `time.perf_counter_ns`."""
 
     name: str
     op_type: str
     inputs: tuple[str, ...]
     outputs: tuple[Output, ...]
-    device: Device
+    device: Device | None  # None for a Trace block
     thread: int
     start: int
     end: int
@@ -134,20 +134,24 @@ class _Watcher(Observer):
             typed = zip((y._dtype for y in node.outputs), results, strict=True)
             self._note(node.name, node.type, inputs, typed, device, start, end)
 
+    def block_ran(self, name: str, details: dict[str, Any], start: int, end: int) -> None:
+        inputs = (f"{key}={value}" for key, value in details.items())
+        self._note(name, "Trace", inputs, (), None, start, end)
+
     def _note(
         self,
         name: str,
         op_type: str,
         inputs: Iterable[str],
         results: Iterable[tuple[DType, Any]],
-        device: Device,
+        device: Device | None,
         start: int,
         end: int,
     ) -> None:
         logs = [log for log in self._listening() if log.times]
         if not logs:
             return
-        if device.type == "GPU" and any(log.waits_for_gpu for log in logs):
+        if device and device.type == "GPU" and any(log.waits_for_gpu for log in logs):
             torch.cuda.synchronize(device.torch_device)  # or the time is only that of the launch
             end = time.perf_counter_ns()
         outputs = tuple(
@@ -183,3 +187,4 @@ def _current_device() -> Device:
 
 
 _watcher = _Watcher()
+block_ran = _watcher.block_ran
