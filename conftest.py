@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import tfnb
+from tfnb._src.core import context, devices
 
 pytest.register_assert_rewrite("tests.cases.checks")
 
@@ -11,3 +12,14 @@ pytest.register_assert_rewrite("tests.cases.checks")
 @pytest.fixture(autouse=True)
 def _names_in_examples(doctest_namespace):
     doctest_namespace.update(tf=tfnb, np=np)
+
+
+@pytest.fixture(autouse=True)
+def _same_devices_afterwards():
+    """A test may add devices. Left there, they would keep later tests off the fast paths."""
+    before = devices.all_devices()
+    yield
+    if devices.all_devices() != before or devices.registry.custom:
+        with context.changing_devices() as registry:
+            registry.logical = before
+            registry.custom.clear()

@@ -11,6 +11,7 @@ import sys
 import time
 import timeit
 from collections.abc import Callable
+from typing import Any
 
 from tools.runtimes import load_tensorflow
 
@@ -42,6 +43,23 @@ def long_chain_slowdown() -> float:
     sys.setrecursionlimit(100)
     short = seconds_an_op(10_000)
     return seconds_an_op(100_000) / short
+
+
+def long_trace_slowdown() -> float:
+    """The time to trace an op and first run it, in a graph of 50,000 over one of 5,000."""
+    tf = load_tensorflow("tfnb")
+
+    def chain(x: Any, length: int) -> Any:
+        for _ in range(length // 2):
+            x = tf.sin(x) * 0.9
+        return x
+
+    def seconds_an_op(length: int) -> float:
+        timer = timeit.Timer(lambda: tf.function(chain)(tf.ones(4), length), setup=gc.enable)
+        return min(timer.repeat(repeat=2, number=1)) / length
+
+    short = seconds_an_op(5_000)
+    return seconds_an_op(50_000) / short
 
 
 def training_growth() -> float:

@@ -29,8 +29,8 @@ WORKLOADS = [
     Workload("eager", "CNN step", "cnn_step"),
     Workload("traced", "add, 4x4", "add", target=10),
     Workload("traced", "500 small ops in a chain", "chain"),
-    Workload("traced", "loop of 1,000 steps with a branch", "loop_with_branch"),
+    Workload("traced", "loop of 1,000 steps with a branch", "loop_with_branch", target=2),
     Workload("traced", "MLP step", "mlp_step"),
     Workload("traced", "CNN step", "cnn_step"),
-    Workload("tracing", "500 small ops and their first run", "chain"),
+    Workload("tracing", "500 small ops and their first run", "chain", target=5),
 ]

@@ -1,5 +1,6 @@
 """tf.debugging: assertions about tensors."""
 
+from tfnb._src.devices.placement_log import get_log_device_placement, set_log_device_placement
 from tfnb._src.library.debugging.assertions import (
     Assert,
     assert_equal,
@@ -22,6 +23,8 @@ from tfnb._src.library.debugging.properties import (
 )
 
 __all__ = [
+    "get_log_device_placement",
+    "set_log_device_placement",
     "Assert",
     "assert_all_finite",
     "assert_equal",

@@ -1,10 +1,12 @@
 """The checks that every case goes through."""
 
 import numpy as np
+import pytest
 import torch
 
 import tfnb as tf
-from tests.cases import running
+from tests.cases import exchanging, running
+from tfnb._src.base import protos
 from tfnb._src.core.tensor import EagerTensor
 
 TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2, "float64": 1e-9, "complex128": 1e-9}
@@ -85,6 +87,45 @@ def _check_trace(case, recorded, concrete, inputs, their_shapes):
         assert_same(seen, expected, case, sparse_matters=False)
 
 
+def check_round_trip(case, recorded):
+    """The graph gives the same values and gradients after it has been a string of bytes."""
+    function, inputs = running.program(tf, case), running.tensors(tf, case)
+    concrete = tf.function(function).get_concrete_function(*inputs)
+    kinds = _types_in(concrete.graph)
+    if any("PyFunc" in kind for kind in kinds):
+        with pytest.raises(ValueError, match="Python object"):
+            concrete.graph.as_graph_def()
+        return
+    message = protos.GraphDef.FromString(concrete.graph.as_graph_def().SerializeToString())
+
+    @tf.function(autograph=False)
+    def imported(*xs):
+        pairs = zip(concrete.inputs, [*xs, *concrete.captured_inputs], strict=True)
+        outputs = [y.name for y in concrete.outputs]
+        return tf.import_graph_def(message, {x.name: value for x, value in pairs}, outputs)
+
+    # A second trace has variables and queues of its own, which the import has not changed.
+    original = tf.function(function) if concrete.captured_inputs else concrete
+    seen, expected = (exchanging.describe(tf, f(*inputs)) for f in (imported, original))
+    assert_same(seen, expected, case)
+    if message.library.function and "CustomGradient" not in kinds:
+        gradients = recorded.get("gradients")
+        if gradients and isinstance(gradients, list):
+            seen, expected = (running.gradients(tf, f, inputs) for f in (imported, original))
+            assert_same(_dense(seen, inputs), _dense(expected, inputs), case)
+
+
+def _dense(gradients, inputs):
+    pairs = zip(gradients, filter(running.is_inexact, inputs), strict=True)
+    tensors = [tf.zeros_like(x) if g is None else tf.convert_to_tensor(g) for g, x in pairs]
+    return running.describe(tf, tensors)
+
+
+def _types_in(graph):
+    nested = (_types_in(f.graph) for node in graph.nodes for f in node.functions)
+    return {node.type for node in graph.nodes}.union(*nested)
+
+
 def ops_used(case):
     """The types of the nodes in the graphs of a case and of its first two gradients."""
     function = running.program(tf, case)
@@ -99,10 +140,6 @@ def ops_used(case):
             first = running.outputs_of(tf, inner.gradient(outputs, sources))
         outer.gradient(first, sources)
 
-    def types_in(graph):
-        nested = (types_in(f.graph) for node in graph.nodes for f in node.functions)
-        return {node.type for node in graph.nodes}.union(*nested)
-
     found = set()
     for keep_rank in (True, False, None):
         for traced in (function, with_gradients):
@@ -113,7 +150,7 @@ def ops_used(case):
                     else running.relaxed(tf, case, traced, keep_rank)
                 )
             )
-            found |= set() if isinstance(concrete, dict) else types_in(concrete.graph)
+            found |= set() if isinstance(concrete, dict) else _types_in(concrete.graph)
     return found
 
 

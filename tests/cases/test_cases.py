@@ -52,6 +52,11 @@ def test_traced(case, recorded, device):
         checks.check_traced(case, recorded)
 
 
+@cases(lambda case, recorded: case.traced and isinstance(recorded["traced"], list))
+def test_round_trip(case, recorded):
+    checks.check_round_trip(case, recorded)
+
+
 @cases(checks.has_derivatives)
 def test_derivatives(case, recorded):
     checks.check_derivatives(case)

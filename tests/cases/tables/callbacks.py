@@ -24,9 +24,9 @@ for source in (
     "tf.py_function(lambda s: s.values * 2, [tf.IndexedSlices(x, tf.constant([3, 1]))], x.dtype)",
 ):
     table.add("EagerPyFunc", source, x=x)
-table.add("EagerPyFunc", "tf.py_function(lambda a: a.numpy() * 2, [x], x.dtype)", x=x, smooth=False)
+table.add("EagerPyFunc", "tf.py_function(lambda a: a.numpy() * 2, [x], x.dtype)", x=1.5, smooth=False)
 table.add("EagerPyFunc", "tf.py_function(lambda: 1.5, [], tf.float64)")
-table.add("EagerPyFunc", "tf.py_function(lambda a: None, [x], []), x", x=x)
+table.add("EagerPyFunc", "tf.py_function(lambda a: None, [x], []), x", x=x, traced=False)
 table.add("EagerPyFunc", "tf.py_function(lambda s: s.numpy() + b'!', [s], tf.string)", s="hi")
 
 table.add("PyFunc", "tf.numpy_function(np.sinh, [x], tf.float32)", x=x)
@@ -41,7 +41,7 @@ for function in ("tf.py_function", "tf.numpy_function"):
     for arguments in (
         "lambda a: None, [x], tf.float32",
         "lambda a: a, [x], tf.int32",
-        "lambda a: 1.5, [x], tf.float32",
+        "lambda a: 1.5, [x[0]], tf.float32",
         "lambda a: a, [x], [tf.float32, tf.float32]",
         "lambda: 1, [x], tf.int32",
         "lambda a: int('one'), [x], tf.int32",
@@ -49,6 +49,7 @@ for function in ("tf.py_function", "tf.numpy_function"):
         "lambda a: next(iter([])), [x], tf.int32",
         "lambda a: a, [x]",
         "lambda a: a, Tout=tf.float32",
-        "3, [x], tf.float32",
     ):
         table.add("", f"{function}({arguments})", x=floats(2))
+table.add("", "tf.py_function(3, [x], tf.float32)", x=floats(2))
+table.add("", "isinstance(tf.py_function(lambda: None, [], []), tf.Operation)")

@@ -17,15 +17,12 @@ table.add("", "tf.recompute_grad(lambda a, k: a * a * k)(x, k=3.0)", x=x, traced
 table.add(
     "",
     """
-    v = tf.Variable(w)
+    x, v = tf.ones([2, 3]), tf.Variable([[0.1, 0.2], [0.3, -0.4], [0.5, 0.6]])
     with tf.GradientTape() as tape:
         y = tf.recompute_grad(lambda a: tf.tanh(a @ v) + tf.gather(v, [0, 0]))(x)
     tape.gradient(y, v)
     """,
-    x=x,
-    w=w,
     traced=False,
-    smooth=False,
 )
 
 table.add("", "tf.grad_pass_through(tf.round)(x) * x", x=x, smooth=False)

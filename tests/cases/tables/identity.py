@@ -2,6 +2,8 @@ from tests.cases.table import Table, floats, ints
 
 table = Table()
 
+table.add("PreventGradient", "tf.raw_ops.PreventGradient(input=x, message='no')", x=floats(2))
+
 for x in (floats(2), ints(), ["a"]):
     table.add("Identity", "tf.identity(x)", x=x)
 table.add("Identity", "tf.gather(tf.identity(x), [1])", x=floats(2, 2))

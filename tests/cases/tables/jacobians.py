@@ -44,7 +44,9 @@ add(
 )
 add("tf.vectorized_map(lambda a: tf.sin(a[None] @ w), x)", "tape.jacobian(y, [x, w])", x=x, w=w)
 for chunk in (2, 4, 100):
-    add("tf.tanh(x @ w @ x)", f"tape.jacobian(y, w, parallel_iterations={chunk})", x=x, w=w)
+    # TensorFlow cannot differentiate a Jacobian that it made in chunks.
+    call = f"tf.stop_gradient(tape.jacobian(y, w, parallel_iterations={chunk}))"
+    add("tf.sin(x @ w @ x)", call, True, x=x, w=w, smooth=False, tolerance=5)
 add("tf.tanh(x @ w)", "tape.jacobian(y, [x, w], experimental_use_pfor=False)", True, x=x, w=w)
 add("x * x", "tape.jacobian(y, x), tape.jacobian(y, x), tape.gradient(y, x)", True, x=floats(2))
 
@@ -82,7 +84,7 @@ add("tf.sin(x[:, :1] * x)", "tape.batch_jacobian(y, x)", x=floats(2, 2, 3))
 add("tf.sin(x - tf.reduce_mean(x, 0))", "tape.batch_jacobian(y, x)", x=x)
 add("x * x", "tape.batch_jacobian(y, w)", x=x, w=floats(2, 1))
 add("x[:, :0]", "tape.batch_jacobian(y, x)", x=x)
-add("tf.exp(x)", "tape.batch_jacobian(y, x, parallel_iterations=2)", x=x)
+add("tf.exp(x)", "tf.stop_gradient(tape.batch_jacobian(y, x, parallel_iterations=2))", True, x=x, smooth=False)
 add("tf.exp(x)", "tape.batch_jacobian(y, x, experimental_use_pfor=False)", True, x=x)
 
 for call in (

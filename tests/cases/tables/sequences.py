@@ -35,10 +35,8 @@ for source in (
     "tf.scan(tf.add, i[:0], i[0])",
     "tf.foldl(tf.add, i[:0], 1)",
     "tf.foldl(tf.add, i[:0])",
-    "tf.foldl(tf.add, [1, 2, 3])",
     "tf.foldl(lambda s, a: tf.concat([s, a], 0), i)",
     "tf.scan(lambda s, a: (s, a), i)",
-    "tf.scan(tf.add, i[0, 0])",
     "tf.map_fn(tf.square, i[0, 0])",
     "tf.map_fn(tf.square, [])",
     "tf.map_fn(lambda a: (a, a), i)",
@@ -48,3 +46,10 @@ for source in (
     "tf.map_fn(lambda a: a, i, fn_output_signature=tf.TensorSpec([3], tf.int32))",
 ):
     table.add("", source, i=[[1, 2], [3, 4]])
+for source in (
+    "tf.foldl(tf.add, [1, 2, 3])",
+    "tf.scan(tf.add, tf.constant(1))",
+    "tf.foldl(lambda total, a: total + a, np.arange(3.0), 0)",
+    "tf.map_fn(lambda a: a * 2, tf.zeros([0, 2]))",
+):
+    table.add("", source, traced=False)

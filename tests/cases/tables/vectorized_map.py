@@ -32,8 +32,8 @@ add(
     y=floats(3),
     w=floats(2),
 )
-add("tf.vectorized_map(lambda p: p[0] * p[1], (x, y))", x=floats(3, 2), y=floats(1, 2))
-add("tf.vectorized_map(lambda a: a * a * w, x)", x=floats(1, 2), w=floats(2))
+add("tf.vectorized_map(lambda p: p[0] * p[1], (x, -y))", x=floats(3, 2), y=floats(1, 2))
+add("tf.vectorized_map(lambda a: a * a * w, -x)", x=floats(1, 2), w=floats(2))
 add("tf.vectorized_map(lambda a: tf.exp(a) * w, x)", x=floats(0, 2), w=floats(2))
 add("tf.vectorized_map(lambda a: a * w, x)", x=floats(3, 0), w=floats(1))
 add(
@@ -46,7 +46,7 @@ add("tf.vectorized_map(lambda a: a // a[0], x)", x=ints(3, 2, low=1))
 add("tf.vectorized_map(lambda a: tf.concat([a[1:], ['z']], 0), x)", x=[["a", "b"], ["c", "d"]])
 add("tf.vectorized_map(lambda p: p[0][p[1]] * w, (x, i))", x=floats(3, 4), i=[2, 0, 3], w=floats())
 add(
-    "tf.vectorized_map(lambda k: tf.gather(w, k) ** 2, i)",
+    "tf.vectorized_map(lambda k: tf.gather(-w, k) ** 2, i)",
     w=floats(4, 2),
     i=[[2, 0], [2, 3], [1, 1]],
 )
@@ -102,10 +102,10 @@ add(
     x=floats(3, 2),
 )
 
-# Rows that go different ways.
+# Rows that go different ways. tests/autodiff has those that TensorFlow cannot run.
 
 add(
-    "tf.vectorized_map(lambda a: tf.cond(a[0] > 0, lambda: tf.sin(a) * w, lambda: a * a), x)",
+    "tf.vectorized_map(lambda a: tf.cond(a[0] > 0, lambda: tf.sin(a) * w, lambda: a * a), -x)",
     x=[[1.0, 2.0], [-1.0, 0.5], [0.3, -2.0]],
     w=floats(2),
 )
@@ -117,28 +117,13 @@ add(
 )
 add(
     """
-    def fn(a):
-        if a > 0:
-            a = a * a
-        return a
-    tf.vectorized_map(fn, x)
+    def fn(pair):
+        step = lambda i, a: (i + 1, tf.sin(a * pair[0]))
+        return tf.while_loop(lambda i, a: i < pair[1], step, (0, pair[0]))[1]
+    tf.vectorized_map(fn, (x, n))
     """,
-    x=floats(4),
-)
-for rounds in ([2, 2, 2], [1, 3, 2]):
-    add(
-        """
-        def fn(pair):
-            step = lambda i, a: (i + 1, tf.sin(a * pair[0]))
-            return tf.while_loop(lambda i, a: i < pair[1], step, (0, pair[0]))[1]
-        tf.vectorized_map(fn, (x, n))
-        """,
-        x=floats(3, 2),
-        n=rounds,
-    )
-add(
-    "tf.vectorized_map(lambda a: tf.reduce_sum(tf.boolean_mask(a, a > 0) ** 3), x)",
-    x=[[1.0, 2.0, -1.0], [-1.0, 0.5, -2.0], [0.3, 2.0, 1.0]],
+    x=floats(3, 2),
+    n=[2, 2, 2],
 )
 add("tf.vectorized_map(lambda a: tf.unique(a)[0], x)", x=[[1, 2, 1], [4, 4, 3]])
 add("tf.vectorized_map(lambda a: tf.numpy_function(np.sort, [a], tf.int32), x)", x=ints(2, 3))
@@ -150,9 +135,9 @@ for source in (
     "tf.vectorized_map(lambda a: tf.range(a[0]), x)",
     "tf.vectorized_map(lambda a: tf.gather([1, 2], a), x)",
     "tf.vectorized_map(lambda a: 1 // (a - 3), x)",
-    "tf.vectorized_map(lambda a: a, x[0, 0])",
     "tf.vectorized_map(lambda a: a, ())",
     "tf.vectorized_map(3, x)",
 ):
     table.add("", source, x=np.int32([[1, 2], [3, 4]]))
 table.add("", "tf.vectorized_map(lambda p: p[0] + p[1], (x, y))", x=floats(2), y=floats(3))
+table.add("", "tf.vectorized_map(lambda a: a, x)", x=1, traced=False)

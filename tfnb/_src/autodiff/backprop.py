@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfnb._src.autodiff import vector_space
-from tfnb._src.autodiff.lease import twin
 from tfnb._src.autodiff.recording import Entry, Recording
 from tfnb._src.base import provenance
 from tfnb._src.core.context import local, observers
@@ -124,4 +123,4 @@ def apply_rule(entry: Entry, upstream: list[Any], needs: list[bool], lease: Any)
 def _restored(entry: Entry, lease: Any, kept: Any) -> Any:
     if type(kept) is DeferredShape:
         return kept.resolve()
-    return twin(kept, lease) if lease and kept._serial in entry.outputs else kept
+    return kept._twin(lease) if lease and kept._serial in entry.outputs else kept

@@ -37,7 +37,7 @@ class ForwardAccumulator:
 
     def __init__(self, primals: Any, tangents: Any) -> None:
         self._tangents = Ledger()
-        self._was_opened = False
+        self._outer_tapes: tuple[Recording, ...] = ()
         nest.assert_same_structure(primals, tangents, check_types=False)
         leaves = differentiable_leaves(primals, "A primal", ValueError)
         for primal, tangent in zip(leaves, nest.flatten(tangents), strict=True):
@@ -61,12 +61,13 @@ class ForwardAccumulator:
         if self in state.accumulators:
             raise ValueError("This accumulator is recording already.")
         state.set_recorders(state.tapes, (*state.accumulators, self))
-        self._was_opened = True
+        self._outer_tapes = state.tapes
         return self
 
     def __exit__(self, *error: Any) -> None:
         state = local.state
         state.set_recorders(state.tapes, tuple(a for a in state.accumulators if a is not self))
+        self._outer_tapes = ()
 
     def __del__(self) -> None:
         self._tangents.clear()
@@ -74,8 +75,6 @@ class ForwardAccumulator:
     def jvp(self, primals: Any, unconnected_gradients: Any = UnconnectedGradients.NONE) -> Any:
         """The tangent of each tensor in a nest: None, or zeros on request, if it has none."""
         fills_zeros = wants_zeros(unconnected_gradients)
-        if not self._was_opened:
-            raise ValueError("jvp() needs ops that ran inside `with accumulator:`.")
 
         def tangent_of(value: Any) -> Any:
             (leaf,) = differentiable_leaves(value, "What `jvp` is asked about", AttributeError)
@@ -92,6 +91,12 @@ class ForwardAccumulator:
     def variable_accessed(self, variable: Any) -> None:
         """Only the variables that were given as primals have tangents."""
 
+    def _hand_on(self, originals: Sequence[Any], copies: Sequence[Any]) -> None:
+        """Gives the outputs of an op that only copied its inputs the tangents that those have."""
+        for original, copy in zip(originals, copies, strict=True):
+            if self.tracks(original):
+                self._tangents[copy._serial] = self._tangents[original._serial]
+
     def record(
         self, op: OpDef, inputs: Sequence[Any], attrs: dict[str, Any], outputs: Sequence[Any]
     ) -> None:
@@ -100,11 +105,10 @@ class ForwardAccumulator:
         results = [y for y in outputs if y._dtype._is_differentiable]
         if not moving or not results:
             return
-        # Accumulators outside this one differentiate its work; those inside it do not.
+        # Tapes and accumulators outside this one differentiate its work; those inside it do not.
         state = local.state
-        with context.recording_on(
-            state.tapes, state.accumulators[: state.accumulators.index(self)]
-        ):
+        tapes = tuple([tape for tape in state.tapes if tape in self._outer_tapes])
+        with context.recording_on(tapes, state.accumulators[: state.accumulators.index(self)]):
             given = [tangents[serial] for serial in moving]
             found = push_forward(op, inputs, attrs, outputs, list(moving.values()), given)
         for result, tangent in zip(results, found, strict=True):

@@ -50,7 +50,7 @@ class Lease:
 
 def lease_outputs(outputs: Sequence[Any], serials: Sequence[int], ledger: Ledger) -> Lease | None:
     """Has `ledger` told when an op's outputs are gone. A graph keeps its tensors for good."""
-    if type(outputs[0]) is not EagerTensor:
+    if not isinstance(outputs[0], EagerTensor):
         return None
     lease = outputs[0]._lease
     if lease is not None:
@@ -60,11 +60,3 @@ def lease_outputs(outputs: Sequence[Any], serials: Sequence[int], ledger: Ledger
     for output in outputs:
         output._lease = lease
     return lease
-
-
-def twin(tensor: EagerTensor, lease: Lease | None) -> EagerTensor:
-    """The same tensor under another lease. An entry keeps its outputs with none at all, or it
-    would keep itself alive."""
-    copy = EagerTensor(tensor._value, tensor._dtype, tensor._device)
-    copy._serial, copy._lease = tensor._serial, lease
-    return copy

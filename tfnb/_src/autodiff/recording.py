@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any
 
-from tfnb._src.autodiff.lease import Ledger, lease_outputs, twin
+from tfnb._src.autodiff.lease import Ledger, lease_outputs
 from tfnb._src.base import provenance
 from tfnb._src.core.gradient_rule import kept_shape
 from tfnb._src.core.op_def import OpDef
@@ -93,7 +93,8 @@ class Recording:
             entry.zeros = [[kept_shape(y), y._dtype] for y in outputs]
         if rule.reads_outputs and lease is not None:
             entry.lease = weakref.ref(lease)
-            outputs = [twin(y, None) for y in outputs]
+            # An entry that held the lease of its own outputs would keep itself alive.
+            outputs = [y._twin(None) for y in outputs]  
         entry.kept = rule.keep(inputs, attrs, outputs, tracked)
 
     def entries(self) -> list[Entry]:

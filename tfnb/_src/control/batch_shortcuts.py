@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def _broadcasting(step: Step, values: list[Any], batch: Batch) -> Sequence[Any]:
     """An elementwise op takes the batch as one more axis to broadcast along."""
-    rank = max(x.stacked.ndim - 1 if type(x) is Rows else x.ndim for x in values)  # type: ignore[union-attr]
+    rank = max(as_stacked(x, batch.count).ndim for x in values) - 1
 
     def aligned(stacked: Any) -> torch.Tensor:
         return stacked[(slice(None),) + (None,) * (rank + 1 - stacked.ndim)]
@@ -27,10 +27,39 @@ def _broadcasting(step: Step, values: list[Any], batch: Batch) -> Sequence[Any]:
     return step.call([aligned(x.stacked) if type(x) is Rows else x for x in values], batch.device)
 
 
+def _matching(step: Step, values: list[Any], batch: Batch) -> Sequence[Any]:
+    return step.call([as_stacked(x, batch.count) for x in values], batch.device)
+
+
+def _with_row_numbers(indices: Any, count: int) -> torch.Tensor:
+    """Each row's coordinates, as coordinates in the whole batch."""
+    stacked = as_stacked(indices, count)
+    numbers = torch.arange(count, dtype=stacked.dtype, device=stacked.device)
+    column = numbers.reshape(-1, *[1] * (stacked.ndim - 1)).expand(*stacked.shape[:-1], 1)
+    return torch.cat([column, stacked], -1)
+
+
+def _gathering(step: Step, values: list[Any], batch: Batch) -> Sequence[Any]:
+    params, indices = values
+    if type(params) is not Rows:
+        return step.call([params, indices.stacked], batch.device)
+    return step.call([params.stacked, _with_row_numbers(indices, batch.count)], batch.device)
+
+
+def _scattering(step: Step, values: list[Any], batch: Batch) -> Sequence[Any]:
+    indices, updates, shape = values
+    inputs = [_with_row_numbers(indices, batch.count), as_stacked(updates, batch.count)]
+    return step.call([*inputs, _batched(shape, batch)], batch.device)
+
+
+def _batched(shape: torch.Tensor, batch: Batch) -> torch.Tensor:
+    return torch.cat([shape.new_tensor([batch.count]), shape])
+
+
 def _drawing(step: Step, values: list[Any], batch: Batch) -> Sequence[Any]:
     """A random op draws for every row at once."""
     shape, *bounds = values
-    return step.call([torch.cat([shape.new_tensor([batch.count]), shape]), *bounds], batch.device)
+    return step.call([_batched(shape, batch), *bounds], batch.device)
 
 
 def _looking_up(step: Step, values: list[Any], batch: Batch) -> Sequence[Any]:
@@ -53,6 +82,9 @@ def _example_by_example(step: Step, values: list[Any], batch: Batch) -> Sequence
 # By the type of an op, or for a whole family by its shape rule.
 SHORTCUTS: dict[Any, Callable[[Step, list[Any], Batch], Sequence[Any] | None]] = {
     shape_rules.broadcast: _broadcasting,
+    shape_rules.matching: _matching,
+    "GatherNd": _gathering,
+    "ScatterNd": _scattering,
     "RandomUniform": _drawing,
     "RandomUniformInt": _drawing,
     "RandomStandardNormal": _drawing,

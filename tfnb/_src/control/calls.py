@@ -12,6 +12,7 @@ from tfnb._src.base.dtypes import DType
 from tfnb._src.control.func_graph import DerivedGraph
 from tfnb._src.core import context
 from tfnb._src.core.context import local
+from tfnb._src.core.devices import registry
 from tfnb._src.core.gradient_rule import DeferredShape, Needs, kept_shape, map_kept
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Effect, Function, Tin, Tout
@@ -43,6 +44,8 @@ def call(function: GraphFunction, inputs: Sequence[Any]) -> Sequence[Any]:
 
     device = state.sole_device
     if device is None:
+        if registry.custom and state.graph is None and function.uses_custom_device:
+            return replay(function, inputs)  # generated code has only kernels
         return call_op(function, inputs)
     try:
         values = [x._value for x in inputs]
@@ -103,7 +106,7 @@ class Split(GraphFunction):
 
         def note(kept: Any) -> Tensor:
             tensor: Any = kept.resolve() if type(kept) is DeferredShape else kept
-            if type(tensor) is not EagerTensor and tensor.op.definition is not Const:
+            if not isinstance(tensor, EagerTensor) and tensor.op.definition is not Const:
                 residuals[tensor._serial] = tensor
             return tensor
 

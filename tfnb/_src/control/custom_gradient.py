@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from tfnb._src.autodiff.recording import Recording
 from tfnb._src.base import nest
 from tfnb._src.control.calls import call
@@ -34,12 +36,17 @@ CustomGradient.shape(lambda results, sources, **_: results)
 
 
 def _keep(inputs: Any, attrs: Any, outputs: Any, tracked: Any) -> dict[str, Any]:
-    captured = list(inputs[len(inputs) - attrs["captures"] :])
-    return {"backward": attrs["backward"], "captured": captured}
+    backward = attrs["backward"]
+    if backward.is_eager and not any(tracked[len(outputs) :]):
+        # This tape follows no argument, only something that the function closed over.
+        backward = None
+    return {"backward": backward, "captured": list(inputs[len(inputs) - attrs["captures"] :])}
 
 
 @CustomGradient.gradient_keeping(_keep)
 def _(upstream: list[Tensor], backward: Any, captured: list[Tensor]) -> list[Any]:
+    if backward is None:
+        return upstream
     return [None] * len(upstream) + backward(*upstream, *captured)
 
 
@@ -60,6 +67,8 @@ def _(node: Operation, inputs: Sequence[Tensor], replay: Replay) -> Any:
 
 
 class _TracedBackward:
+    is_eager = False
+
     def __init__(self, node: Operation) -> None:
         with node.graph.as_default():
             self.graph = FuncGraph("custom_gradient")
@@ -109,7 +118,9 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Any:
     @functools.wraps(f)
     def with_custom_gradient(*args: Any, **kwargs: Any) -> Any:
         state, watcher = local.state, VariableWatcher()
-        function = f if state.graph is None else hooks.convert_function(f)
+        function = f
+        if state.graph is not None:
+            function, args = hooks.convert_function(f), nest.map_structure(_staged, args)
         with context.recording_on((*state.tapes, watcher), state.accumulators):
             returned = function(*args, **kwargs)
         if not (
@@ -129,9 +140,19 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Any:
         sources = [_source(leaf) for leaf in (*leaves, *variables)]
         results = [convert_to_tensor(y) for y in nest.flatten(result, expand_composites=True)]
         outputs = CustomGradient(results, sources, backward=backward)
+        if backward.is_eager:
+            # As in TensorFlow, eager forward mode needs the rule only where the body hid its work.
+            for accumulator in state.accumulators:
+                accumulator._hand_on(results, outputs)
         return nest.refill(result, iter(outputs), expand_composites=True)
 
     return with_custom_gradient
+
+
+def _staged(argument: Any) -> Any:
+    """In a graph, the function gets numbers and arrays as tensors."""
+    is_numeric = isinstance(argument, (int, float, complex, np.ndarray, np.generic))
+    return convert_to_tensor(argument) if is_numeric else argument
 
 
 def _source(leaf: Any) -> Tensor:
@@ -148,6 +169,8 @@ class _Backward:
     def __init__(self, function: Any, args: Any, variables: list[Variable]) -> None:
         self.function = function
         self.variables = variables
+        self.is_eager = context.executing_eagerly()
+        self.shapes = [x.shape if isinstance(x, Tensor) else None for x in nest.flatten(args)]
         self.traced: _TracedBackward | None = None
         self.name = getattr(function, "__name__", repr(function))
         # How many tensors each argument is made of, with None for a plain one.
@@ -169,7 +192,13 @@ class _Backward:
     def __call__(self, *upstream: Tensor) -> list[Any]:
         if not self.variables:
             return self._of_arguments(self.function(*upstream))
-        of_arguments, of_variables = self.function(*upstream, variables=self.variables)
+        returned = self.function(*upstream, variables=self.variables)
+        if not isinstance(returned, (tuple, list)) or len(returned) != 2:
+            raise ValueError(
+                f"{self.name} was given variables, so it must return two things: the gradients of "
+                "the arguments, and a list with the gradient of each variable."
+            )
+        of_arguments, of_variables = returned
         if len(of_variables) != len(self.variables):
             raise ValueError(
                 f"{self.name} must return a gradient for each of its {len(self.variables)} "
@@ -189,12 +218,23 @@ class _Backward:
                 f"arguments, but returned {len(given)}. Return None for one that has no gradient."
             )
         gradients = []
-        for gradient, count in zip(given, self.parts, strict=True):
+        for gradient, count, shape in zip(given, self.parts, self.shapes, strict=True):
             if count is None:
                 gradients.append(_gradient(gradient))
+                self._check_shape(gradients[-1], shape)
             else:
                 gradients += [None] * count if gradient is None else nest.flatten(gradient, True)
         return gradients
+
+    def _check_shape(self, gradient: Any, shape: Any) -> None:
+        """TensorFlow lets eager code return any shape, and so existing programs do."""
+        if self.is_eager or not isinstance(gradient, Tensor):
+            return
+        if not gradient.shape.is_compatible_with(shape):
+            raise ValueError(
+                f"{self.name} returned a gradient of shape {gradient.shape} for an argument of "
+                f"shape {shape}. If the argument was broadcast, sum over the axes that it gained."
+            )
 
 
 def _may_have_gradient(value: Any) -> bool:

@@ -12,6 +12,7 @@ from tfnb._src.core import context
 from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.graph import Graph, Operation, SymbolicTensor
+from tfnb._src.core.indirect import CustomTensor
 from tfnb._src.core.inference import add_node
 from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.execution.graph_function import GraphFunction
@@ -32,6 +33,7 @@ class FuncGraph(Graph):
         self.outer_graph = local.state.graph
         if self.outer_graph is not None:
             self.site_override = self.outer_graph.site_override
+            self.overridden_ops = self.outer_graph.overridden_ops
         # By expression and owner. Branches and loop bodies share those of their function.
         self.python_reads: dict[tuple[str, int], Any] = getattr(
             self.outer_graph, "python_reads", {}
@@ -81,8 +83,8 @@ class FuncGraph(Graph):
         if isinstance(tensor, SymbolicTensor):
             if tensor.graph is self:
                 return tensor
-            if not _is_inside(self, tensor.graph):
-                is_from_inside = _is_inside(tensor.graph, self)
+            if not is_inside(self, tensor.graph):
+                is_from_inside = is_inside(tensor.graph, self)
                 error = errors.InaccessibleTensorError if is_from_inside else TypeError
                 raise error(tensor.out_of_scope())
         if tensor._serial not in self._captures:
@@ -170,7 +172,7 @@ class DerivedGraph(FuncGraph):
         self.outer_graph = outer_graph
 
     def capture(self, tensor: Any) -> SymbolicTensor:
-        if type(tensor) is EagerTensor:
+        if isinstance(tensor, EagerTensor):
             value = tensor
         elif tensor.graph is not self and tensor.op.definition is Const:
             value = tensor.op.attrs["value"]
@@ -189,7 +191,7 @@ def shared_captures(graphs: Sequence[FuncGraph]) -> list[Tensor]:
     return list({x._serial: x for graph in graphs for x in graph.external_captures}.values())
 
 
-def _is_inside(graph: Any, outer: Graph) -> bool:
+def is_inside(graph: Any, outer: Graph) -> bool:
     while graph is not None and graph is not outer:
         graph = getattr(graph, "outer_graph", None)
     return graph is outer
@@ -201,13 +203,13 @@ def _name_of(tensor: Any) -> str:
         return node.name.rpartition("/")[2]
     if tensor._dtype is not dtypes.resource:
         return "captured"
-    return tensor._value.name.partition(":")[0].replace("/", "_")
+    return tensor._value.name.partition(":")[0].replace("/", "_") or "captured"
 
 
 def _known_of(tensor: Any) -> Any:
     """What is known of a captured value. Only integers are followed: they may be shapes."""
     if not (tensor._dtype.is_integer or tensor._dtype.is_bool):
         return None
-    if type(tensor) is SymbolicTensor:
+    if type(tensor) in (SymbolicTensor, CustomTensor):
         return tensor._known
     return Const.value_rule(value=tensor, dtype=tensor._dtype)  # type: ignore[misc]

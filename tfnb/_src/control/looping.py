@@ -1,5 +1,6 @@
 """Loops in a graph: the op While, and the builder of one loop."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -78,7 +79,7 @@ class LoopBuilder:
         for tensor, shape in zip(tensors, shapes or [x.shape for x in tensors], strict=True):
             if not tensor.shape.is_compatible_with(shape):
                 raise ValueError(f"{label} has shape {tensor.shape}, but its invariant is {shape}.")
-            inside.append(self.body.add_parameter(tensor._dtype, shape, "loop_variable"))
+            inside.append(self.body.add_parameter(tensor._dtype, shape, _node_name(label)))
         self._initial += tensors
         with self.body.as_default():
             self._carried.append((label, nest.refill(initial, iter(inside), True)))
@@ -102,6 +103,12 @@ class LoopBuilder:
         body = self.body.as_function(captures, outputs)
         final = run_loop(cond.as_function(captures), body, self._initial + captures, self.name)
         return self.body.restructure(final)
+
+
+def _node_name(label: str) -> str:
+    """The last word of a label: `x` for "'x'", and `round` for "The round"."""
+    words = re.findall(r"[A-Za-z]\w*", label, re.ASCII)
+    return words[-1] if words else "loop_variable"
 
 
 def flat_invariants(value: Any, invariants: Any) -> list[TensorShape]:

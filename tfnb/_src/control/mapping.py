@@ -152,16 +152,20 @@ def run_map(
     wanted, tracked = len(body.outputs), tracked_inputs(inputs)
     if any(tracked):
         body = Split.of(body, tracked)
-        extra = [
-            Form.STACKED if y._dtype._torch and y.shape.is_fully_defined() else Form.LISTED
-            for y in body.outputs[wanted:]
-        ]
+        extra = map(_form_of_residual, body.outputs[wanted:])
         layout = layout._replace(outputs=(*layout.outputs, *extra))
     pairs = zip(body.output_dtypes, layout.outputs, strict=True)
     types = [dtypes.variant if form is Form.LISTED else dtype for dtype, form in pairs]
     return VectorizedMap(count, list(inputs), Tout=types, body=body, layout=layout, name=name)[
         :wanted
     ]
+
+
+def _form_of_residual(residual: Tensor) -> Form:
+    # A shape is listed, so that the backward pass of an empty batch can still read it.
+    may_be_shape = residual._dtype is dtypes.int32 and residual.shape.rank in (0, 1)
+    fits = residual._dtype._torch and residual.shape.is_fully_defined()
+    return Form.STACKED if fits and not may_be_shape else Form.LISTED
 
 
 @VectorizedMap.replay

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tfnb._src.base import dtypes, errors
+from tfnb._src.base import dtypes, errors, nest
 from tfnb._src.base.dtypes import DType
 from tfnb._src.core.conversion import convert_to_tensor, to_indices
+from tfnb._src.core.devices import registry
+from tfnb._src.core.indirect import CustomTensor
 from tfnb._src.core.signature import Argument
 from tfnb._src.core.tensor import Operand, Tensor
 
@@ -41,13 +43,20 @@ def bind(
         if argument.is_list:
             inputs += _bind_list(op, argument, args[index], args, attrs, node_name)
         elif argument.is_index and node_name is None:
-            inputs.append(to_indices(args[index]))
+            inputs.append(_indices(args[index]))
         else:
             inputs.append(_bind_tensor(op, argument, args[index], args, attrs, node_name))
     for name in signature.attribute_readers:
         if name not in attrs:
             raise TypeError(f"{op.name} needs the attribute {name!r}.")
     return inputs, attrs
+
+
+def _indices(value: Any) -> Any:
+    """As Python ints, unless a custom device has them. It may not be able to give them up."""
+    if registry.custom and any(type(item) is CustomTensor for item in nest.flatten(value)):
+        return convert_to_tensor(value)
+    return to_indices(value)
 
 
 def _bind_list(
@@ -67,7 +76,7 @@ def _bind_list(
     if not values or attrs.setdefault("N", len(values)) != len(values):
         raise _refusal(op, f"{argument.name!r} cannot be {len(values)} tensors", node_name)
     if argument.is_index and node_name is None:
-        return [to_indices(value) for value in values]
+        return [_indices(value) for value in values]
     return [_bind_tensor(op, argument, value, args, attrs, node_name) for value in values]
 
 
@@ -101,7 +110,7 @@ def _dtype_of_peers(op: OpDef, type_attr: str, args: Sequence[Any]) -> DType | N
         if argument.type_attr == type_attr:
             for item in value if argument.is_list else (value,):
                 if isinstance(item, Operand):
-                    return item.dtype  # type: ignore[attr-defined]
+                    return item._dtype
     return None
 
 

@@ -23,6 +23,7 @@ class Settings:
     """Switches that hold for the whole process."""
 
     soft_placement: bool = True
+    copy_policy: str = "silent"
     run_functions_eagerly: bool = False
     # Where ops go outside every `building` block. It is None unless eager execution is disabled.
     base_graph: Graph | None = None
@@ -52,6 +53,8 @@ class ThreadState:
         self.building_depth = 0
         self.name_scope = ""
         self.requested_device = devices.ANYWHERE
+        self.device_around = devices.ANYWHERE  # what eager code asked for, around a trace
+        self.executor: Any = None  # takes the ops, while they run asynchronously
         self.tapes: tuple[Any, ...] = ()
         self.accumulators: tuple[Any, ...] = ()
         self.recorders: tuple[Recorder, ...] = ()
@@ -66,9 +69,10 @@ class ThreadState:
         placement = self._placement
         if placement is None:
             placement = self._placement = devices.choose_device(self.requested_device)
-            if self.graph is None and not observers and not placement.is_fallback:
+            is_direct = self.graph is None and not observers and self.executor is None
+            if is_direct and placement.device.is_plain and not placement.is_fallback:
                 self.direct_device = placement.device
-                self.sole_device = placement.device if len(devices.all_devices()) == 1 else None
+                self.sole_device = placement.device if devices.is_alone(placement.device) else None
         return placement
 
     def forget_placement(self) -> None:
@@ -98,6 +102,16 @@ def forget_placements() -> None:
     with _all_states_lock:
         for state in _all_states:
             state.forget_placement()
+
+
+@contextlib.contextmanager
+def changing_devices() -> Iterator[devices.Registry]:
+    """A block that changes where ops would be placed."""
+    try:
+        yield devices.registry
+    finally:
+        devices.registry.generation += 1
+        forget_placements()
 
 
 def set_base_graph(graph: Graph | None) -> None:
@@ -141,14 +155,16 @@ def building(graph: Graph | None, name_scope: str = "") -> Iterator[None]:
     Recorders belong to the graph that they were opened in, so the block starts with none.
     """
     state = local.state
-    outer = state.graph, state.name_scope, state.building_depth
+    outer = state.graph, state.name_scope, state.building_depth, state.device_around
     try:
+        if state.graph is None:
+            state.device_around = state.requested_device
         state.building_depth += 1
         state.graph, state.name_scope = graph, name_scope
         with recording_on(), requesting(devices.ANYWHERE if graph else state.requested_device):
             yield
     finally:
-        state.graph, state.name_scope, state.building_depth = outer
+        state.graph, state.name_scope, state.building_depth, state.device_around = outer
         if not state.building_depth:
             state.graph = settings.base_graph
         state.forget_placement()

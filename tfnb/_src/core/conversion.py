@@ -90,7 +90,9 @@ def constant(value: Any, dtype: DType | None, name: str | None = None) -> Tensor
     state = local.state
     if state.graph is not None:
         return hooks.constant_node(eager_constant(value, dtype, HOST), name)
-    return eager_constant(value, dtype, state.direct_device or state.placement().device)
+    device = state.direct_device or state.placement().device
+    # A custom device copies in what it is given, and an axis must stay readable until then.
+    return eager_constant(value, dtype, HOST if device.handler else device)
 
 
 def eager_constant(value: Any, dtype: DType | None, device: Device) -> EagerTensor:
@@ -100,8 +102,9 @@ def eager_constant(value: Any, dtype: DType | None, device: Device) -> EagerTens
         if dtype is not None:
             return scalar(value, dtype, device)
     array, dtype = literals.to_array(value, dtype)
-    if dtype is dtypes.string or device is HOST:
-        return EagerTensor(payloads.from_numpy(array, dtype), dtype, HOST)
+    if dtype is dtypes.string or device.type == "CPU":
+        home = device if device.type == "CPU" else HOST
+        return EagerTensor(payloads.from_numpy(array, dtype), dtype, home)
     return EagerTensor(payloads.from_numpy(array, dtype).to(device.torch_device), dtype, device)
 
 

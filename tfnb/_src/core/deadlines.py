@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from tfnb._src.base import errors
 
@@ -48,6 +49,20 @@ class Deadline:
             message = f"The run did not finish within {self._timeout_in_ms} ms."
             raise errors.DeadlineExceededError(None, None, message)
         return left
+
+
+def open_deadlines() -> tuple[Deadline, ...]:
+    return _local.open
+
+
+@contextlib.contextmanager
+def within(*deadlines: Deadline) -> Iterator[None]:
+    """Holds a thread that works for another to that one's deadlines."""
+    outer, _local.open = _local.open, deadlines
+    try:
+        yield
+    finally:
+        _local.open = outer
 
 
 def check() -> None:

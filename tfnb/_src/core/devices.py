@@ -4,31 +4,57 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from typing import NamedTuple
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import torch
 
 from tfnb._src.base.device_names import DeviceSpec
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+class Handler(Protocol):
+    """What stands behind a custom device. It runs whole ops, on values that only it understands."""
+
+    def run(self, op: Any, inputs: Sequence[Any], attrs: dict[str, Any]) -> Sequence[Any]: ...
+
+    def adopt(self, tensor: Any) -> Any: ...
+
+    def export(self, tensor: Any, destination: Device) -> Any: ...
+
+    def describe(self, tensor: Any) -> str: ...
+
+
+@dataclasses.dataclass(eq=False)
 class Device:
     """A logical device. torch forgets the index of a CPU, so tensors carry one of these."""
 
     type: str
     index: int
     torch_device: torch.device
+    handler: Handler | None = None
+    # A pluggable device runs only the ops that it has a kernel for.
+    kernels: dict[str, Callable[..., Any]] | None = None
+    memory_limit: int | None = None  # in bytes
 
-    @functools.cached_property
+    @property
     def spec(self) -> DeviceSpec:
-        return DeviceSpec("localhost", 0, 0, self.type, self.index)
+        return DeviceSpec(registry.job, 0, registry.task, self.type, self.index)
 
-    @functools.cached_property
+    @property
     def name(self) -> str:
         return self.spec.to_string()
 
+    @property
+    def is_plain(self) -> bool:
+        return self.handler is None and self.kernels is None
+
     def matches(self, wanted: DeviceSpec) -> bool:
         return self.spec.make_merged_spec(wanted) == self.spec
+
+    def kernel_of(self, op: Any, dtype: Any) -> Callable[..., Any]:
+        own = self.kernels.get(op.name) if self.kernels else None
+        return functools.partial(own, self) if own else op.kernel_of(dtype)
 
 
 class Placement(NamedTuple):
@@ -40,21 +66,77 @@ class Placement(NamedTuple):
     is_fallback: bool = False
 
 
+@dataclasses.dataclass(eq=False)
+class Hardware:
+    """A physical device, and what is to be made of it when the first op runs."""
+
+    type: str
+    index: int
+    torch_device: torch.device
+    is_visible: bool = True
+    memory_limits: Sequence[int | None] = (None,)  # one for each logical device
+
+
 HOST = Device("CPU", 0, torch.device("cpu"))
 ANYWHERE = DeviceSpec()
 
 
+@dataclasses.dataclass
+class Registry:
+    """Change it through `context.changing_devices`, so that every thread finds out."""
+
+    logical: tuple[Device, ...] | None = None  # None until something has needed a device
+    # A custom device lasts for as long as its object, or any tensor on it.
+    custom: weakref.WeakValueDictionary[int, Device] = dataclasses.field(
+        default_factory=weakref.WeakValueDictionary
+    )
+    job: str = "localhost"
+    task: int = 0
+    generation: int = 0  # generated code has its placements built in, and is keyed by this
+
+
+registry = Registry()
+CUSTOM = "CUSTOM"
+
+
 @functools.cache
-def all_devices() -> tuple[Device, ...]:
+def hardware() -> tuple[Hardware, ...]:
     """The host, then each GPU. Found on first use, so that importing does not touch CUDA."""
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    return (HOST, *(Device("GPU", i, torch.device("cuda", i)) for i in range(count)))
+    gpus = (Hardware("GPU", i, torch.device("cuda", i)) for i in range(count))
+    return (Hardware("CPU", 0, HOST.torch_device), *gpus)
 
 
-@functools.cache
+def all_devices() -> tuple[Device, ...]:
+    """The logical devices, without custom ones. The host is always the first."""
+    if registry.logical is None:
+        cpu, *gpus = hardware()
+        found = [HOST]
+        found += [Device("CPU", i, cpu.torch_device) for i in range(1, len(cpu.memory_limits))]
+        parts = [(gpu, limit) for gpu in gpus if gpu.is_visible for limit in gpu.memory_limits]
+        for index, (gpu, limit) in enumerate(parts):
+            found.append(Device(gpu.type, index, gpu.torch_device, memory_limit=limit))
+        registry.logical = tuple(found)
+    return registry.logical
+
+
+def is_alone(device: Device) -> bool:
+    """Whether no tensor can be anywhere else."""
+    return all_devices() == (device,) and not registry.custom
+
+
 def choose_device(requested: DeviceSpec) -> Placement:
     """The best device for a request: the first GPU that matches it, or else the CPU."""
-    preferred = sorted(all_devices(), key=lambda device: device.type == "CPU")
+    if requested.device_type == CUSTOM:
+        custom = registry.custom.get(requested.device_index or 0)
+        if custom is not None:
+            return Placement(custom, requested, "asked for by tf.device")
+    return _choose_logical(requested, registry.generation)
+
+
+@functools.lru_cache(maxsize=1024)
+def _choose_logical(requested: DeviceSpec, generation: int) -> Placement:
+    preferred = sorted(all_devices(), key=lambda device: device.type != "GPU")
     for device in preferred:
         if device.matches(requested):
             reason = "the default device" if requested == ANYWHERE else "asked for by tf.device"

@@ -1,7 +1,7 @@
 """The one dispatch. Every op goes to a handler, then to the recorders, then to the observers.
 
-The handler runs the kernel, or adds a node to the graph that is being built. Nothing else in the
-runtime asks which of the two is happening.
+The handler runs the kernel, queues it, hands the op to a custom device, or adds a node to the graph
+that is being built. Nothing else in the runtime asks which of these is happening.
 """
 
 from __future__ import annotations
@@ -132,6 +132,7 @@ def dispatch_fully(
     """Calls an op, whatever its arguments are and whoever is watching."""
     graph = state.graph
     if graph is not None:
+        op = graph.overridden_ops.get(op.name, op)
         name = graph.unique_name(name or op.name)
         inputs, attrs = bind(op, args, given, name)
         node = add_node(graph, name, op, inputs, attrs)
@@ -141,10 +142,23 @@ def dispatch_fully(
     if observers:
         return op.signature.as_result(_run_observed(op, args, given, state))
     inputs, attrs = bind(op, args, given, None)
-    device = state.sole_device or placer.place(op, inputs, attrs, state.placement()).device
-    outputs = run_kernel(op, inputs, attrs, device, state.sole_device is None)
+    if state.sole_device is not None:
+        outputs: Sequence[Any] = run_kernel(op, inputs, attrs, state.sole_device, may_copy=False)
+    else:
+        device = placer.place(op, inputs, attrs, state.placement()).device
+        outputs = _run_on(device, op, inputs, attrs, state)
     _record(state, op, inputs, attrs, outputs)
     return op.signature.as_result(outputs)
+
+
+def _run_on(
+    device: Device, op: OpDef, inputs: Sequence[Any], attrs: dict[str, Any], state: ThreadState
+) -> Sequence[Any]:
+    if device.handler is not None:
+        return device.handler.run(op, inputs, attrs)
+    if state.executor is not None:
+        return state.executor.submit(op, inputs, attrs, device)
+    return run_kernel(op, inputs, attrs, device)
 
 
 def _run_observed(
@@ -155,7 +169,7 @@ def _run_observed(
         run.inputs, run.attrs = bind(op, args, given, None)
         run.placement = placer.place(op, run.inputs, run.attrs, run.placement)
         run.start = time.perf_counter_ns()
-        run.outputs = run_kernel(op, run.inputs, run.attrs, run.placement.device)
+        run.outputs = _run_on(run.placement.device, op, run.inputs, run.attrs, state)
         run.end = time.perf_counter_ns()
         _record(state, op, run.inputs, run.attrs, run.outputs)
     except Exception as error:
@@ -182,16 +196,16 @@ def run_kernel(
     arguments = signature.flat_inputs(attrs, len(inputs)) if signature.reads_tensors else None
     values = []
     for index, x in enumerate(inputs):
-        if type(x) is not EagerTensor:
+        if not isinstance(x, EagerTensor):
             if type(x) is SymbolicTensor:
                 raise TypeError(x.out_of_scope())
             values.append(x)
         elif arguments and arguments[index].on_host:
             values.append(x._value.tolist())
         else:
-            values.append(moved(x._value, device.torch_device) if may_copy else x._value)
+            values.append(x._value if x._device is device else placer.brought_to(device, x, op))
 
-    kernel = op.kernel_of(attrs.get(signature.main_type or ""))
+    kernel = device.kernel_of(op, attrs.get(signature.main_type or ""))
     keywords = {}
     for name in signature.attribute_readers:
         keywords[name] = attrs[name]
@@ -205,5 +219,9 @@ def run_kernel(
     outputs = []
     for index, dtype in enumerate(signature.output_dtypes(attrs, len(results))):
         value = moved(results[index], device.torch_device) if may_copy else results[index]
-        outputs.append(EagerTensor(value, dtype, HOST if dtype is dtypes.string else device))
+        outputs.append(EagerTensor(value, dtype, device_for_result(dtype, device)))
     return outputs
+
+
+def device_for_result(dtype: DType, device: Device) -> Device:
+    return HOST if dtype is dtypes.string and device.type != "CPU" else device

@@ -53,7 +53,9 @@ def kept_shape(tensor: Any) -> Any:
     shape = tensor._held_shape if tensor._dtype is dtypes.resource else tensor.shape
     if shape.is_fully_defined():
         return list(shape)
-    return list(tensor._value.shape) if executing_eagerly() else DeferredShape(tensor)
+    if not executing_eagerly():
+        return DeferredShape(tensor)
+    return list(tensor._value.shape) if type(tensor) is EagerTensor else hooks.shape_node(tensor)
 
 
 def map_kept(function: Callable[[Any], Any], kept: Any) -> Any:

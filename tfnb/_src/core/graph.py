@@ -190,6 +190,7 @@ class Graph:
         self.nodes: list[Operation] = []
         self.site_override: provenance.Site | None = None
         self.control_scope: tuple[Operation, ...] = ()
+        self.overridden_ops: dict[str, OpDef] = {}
         self.seed: int | None = None
         self.finalized = False
         self.version = 0  # rises whenever a node that was already there is changed
@@ -201,6 +202,21 @@ class Graph:
         """A `with` block whose ops go into this graph."""
         with context.building(self):
             yield self
+
+    @contextlib.contextmanager
+    def gradient_override_map(self, op_type_map: dict[str, str]) -> Iterator[None]:
+        """Gives the block's new nodes of some types the gradients registered under other names."""
+        if not isinstance(op_type_map, dict) or not all(
+            isinstance(name, str) for pair in op_type_map.items() for name in pair
+        ):
+            raise TypeError("`op_type_map` must be a dict from types of op to names of gradients.")
+        outer = self.overridden_ops
+        ops = filter(None, [hooks.with_gradient(*pair) for pair in op_type_map.items()])
+        self.overridden_ops = outer | {op.name: op for op in ops}
+        try:
+            yield
+        finally:
+            self.overridden_ops = outer
 
     @contextlib.contextmanager
     def attributing_to(self, site: provenance.Site | None) -> Iterator[None]:

@@ -10,6 +10,7 @@ pack: Callable[..., Any]  # (tensors, name=) -> the tensors stacked along a new 
 shape_node: Callable[..., Any]  # (symbolic tensor) -> its shape, as a tensor
 jacobian: Callable[..., Any]  # (tape, target, sources, ...) -> GradientTape.jacobian's result
 batch_jacobian: Callable[..., Any]  # likewise, for GradientTape.batch_jacobian
+with_gradient: Callable[..., Any]  # (op type, registered name) -> that op, with that gradient
 argsort: Callable[..., Any]  # tf.argsort, for AutoGraph's `sorted`
 map_rows: Callable[..., Any]  # tf.vectorized_map, likewise
 convert_function: Callable[..., Any]  # (function) -> the function after AutoGraph

@@ -46,6 +46,9 @@ class Observer:
     def value_read(self, tensor: Any) -> None:
         """The value of a tensor left for NumPy or Python."""
 
+    def tensor_copied(self, tensor: Any, destination: Any, nbytes: int) -> None:
+        """An input of an eager op was copied to the op's device."""
+
     def tape_opened(self, tape: Any) -> None:
         """A GradientTape began or resumed recording."""
 

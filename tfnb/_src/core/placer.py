@@ -1,4 +1,4 @@
-"""Where one op runs, given the device that its scope asks for."""
+"""Where one op runs, given the device that its scope asks for, and what is copied there."""
 
 from __future__ import annotations
 
@@ -6,48 +6,95 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tfnb._src.base import dtypes, errors
-from tfnb._src.core import devices
-from tfnb._src.core.context import settings
+from tfnb._src.base.log import get_logger
+from tfnb._src.core import devices, payloads
+from tfnb._src.core.context import observers, settings
 from tfnb._src.core.devices import HOST, Device, Placement
+from tfnb._src.core.indirect import CustomTensor
 from tfnb._src.core.tensor import EagerTensor
 
 if TYPE_CHECKING:
     from tfnb._src.core.op_def import OpDef
 
-
-def is_only_device(device: Device) -> bool:
-    return devices.all_devices() == (device,)
+# These only hand tensors on, so they run on any device, and are the way to ask for a copy.
+_COPYING_OPS = ("Identity", "IdentityN")
 
 
 def place(
     op: OpDef, inputs: Sequence[Any], attrs: Mapping[str, Any], scope: Placement
 ) -> Placement:
-    """The scope's choice, unless the op is tied to a variable or to the host."""
+    """The scope's choice, unless the op is tied to a variable, a custom device or the host."""
     if scope.is_fallback and not settings.soft_placement:
         names = ", ".join(device.name for device in devices.all_devices())
         raise errors.invalid_argument(
             f"Cannot run {op.name} on {scope.requested.to_string()}: there is no such device, and "
             f"soft placement is off. The devices are {names}."
         )
-    if is_only_device(scope.device) or op.signature.function_attrs:
+    if devices.is_alone(scope.device):
         return scope
 
-    first = inputs[0] if inputs else None
-    if type(first) is EagerTensor and first._dtype is dtypes.resource:
+    first = inputs[0] if inputs and not op.signature.function_attrs else None
+    if isinstance(first, EagerTensor) and first._dtype is dtypes.resource:
         if first._device is scope.device:
             return scope
         return Placement(first._device, scope.requested, "its variable lives there")
 
-    if scope.device.type != "CPU" and (op.host_only or _handles_strings(inputs, attrs)):
-        insisted = scope.requested.device_type is not None
+    insisted = scope.requested.device_type is not None
+    if not insisted and (custom := _custom_device_of(op, inputs)):
+        return Placement(custom, scope.requested, "an input lives there")
+    if reason := why_not_on(scope.device, op, [*attrs.values(), *map(_dtype_of, inputs)]):
         if insisted and not settings.soft_placement:
             raise errors.invalid_argument(
-                f"Cannot run {op.name} on {scope.device.name}, and soft placement is off."
+                f"Cannot run {op.name} on {scope.device.name}: {reason}, and soft placement is off."
             )
-        return Placement(HOST, scope.requested, "it runs only on the host", insisted)
+        return Placement(HOST, scope.requested, reason, insisted)
     return scope
 
 
-def _handles_strings(inputs: Sequence[Any], attrs: Mapping[str, Any]) -> bool:
-    types = [*attrs.values(), *(getattr(x, "_dtype", None) for x in inputs)]
-    return any(dtype is dtypes.string for dtype in types)
+def why_not_on(device: Device, op: OpDef, types: Sequence[Any] = ()) -> str | None:
+    """What keeps an op on values of these dtypes from running on a device, if anything."""
+    if device.type == "CPU" or device.handler is not None or op.signature.function_attrs:
+        return None
+    if device.kernels is not None:
+        is_on_variable = any(x.dtype is dtypes.resource for x in op.signature.inputs)
+        if op.name in device.kernels or op.name in _COPYING_OPS or is_on_variable:
+            return None
+        return f"{device.type} has no kernel for it"
+    if op.host_only or any(dtype is dtypes.string for dtype in types):
+        return "it runs only on the host"
+    return None
+
+
+def _dtype_of(value: Any) -> Any:
+    return getattr(value, "_dtype", None)
+
+
+def _custom_device_of(op: OpDef, inputs: Sequence[Any]) -> Device | None:
+    found = {x._device for x in inputs if type(x) is CustomTensor}
+    if len(found) > 1:
+        names = " and ".join(sorted(device.name for device in found))
+        raise errors.invalid_argument(
+            f"The inputs of {op.name} are on {names}. Choose one with tf.device."
+        )
+    return found.pop() if found else None
+
+
+def brought_to(device: Device, tensor: EagerTensor, op: OpDef) -> Any:
+    """The payload of an input that lives on another device, if the policy allows the copy."""
+    if tensor._dtype._is_handle and type(tensor) is not CustomTensor:
+        return tensor._value
+    policy = settings.copy_policy
+    is_exempt = policy == "silent_for_int32" and tensor._dtype is dtypes.int32
+    if policy != "silent" and not is_exempt and op.name not in _COPYING_OPS:
+        problem = f"{op.name} runs on {device.name}, but an input is on {tensor._device.name}."
+        if policy != "warn":
+            raise errors.invalid_argument(
+                f"{problem} Copy it with tf.identity, or allow copies with "
+                "tf.config.experimental.set_device_policy('silent')."
+            )
+        get_logger().warning("%s It was copied.", problem)
+    source = tensor._handler.export(tensor, device) if type(tensor) is CustomTensor else tensor
+    payload = payloads.moved(source._value, device.torch_device)
+    for observer in observers:
+        observer.tensor_copied(tensor, device, payloads.nbytes(payload))
+    return payload

@@ -132,6 +132,8 @@ class Tensor(Operand):
 class EagerTensor(Tensor):
     """A tensor that has its value."""
 
+    _made_on: Device | None = None  # the device of its op, if the value is kept elsewhere
+
     def __init__(self, value: Any, dtype: DType, device: Device) -> None:
         self._value = value
         self._dtype = dtype
@@ -144,9 +146,19 @@ class EagerTensor(Tensor):
 
     @property
     def device(self) -> str:
+        """The device of the op that made this tensor."""
+        return (self._made_on or self._device).name
+
+    @property
+    def backing_device(self) -> str:
+        """The device whose memory holds the value."""
         return self._device.name
 
-    backing_device = device
+    def _twin(self, lease: Any) -> EagerTensor:
+        """The same tensor under another lease."""
+        twin = EagerTensor(self._value, self._dtype, self._device)
+        twin._serial, twin._lease = self._serial, lease
+        return twin
 
     def numpy(self) -> Any:
         """A copy of the value: an array, or a scalar if the rank is 0.

@@ -50,9 +50,8 @@ class _Value(NamedTuple):
     is_python: bool = False
 
 
-def generate(function: GraphFunction, device: torch.device, with_probes: bool) -> Executable:
+def generate(function: GraphFunction, home: Device, with_probes: bool) -> Executable:
     writer = _Writer(with_probes)
-    home = next(each for each in devices.all_devices() if each.torch_device == device)
     name = writer.source.fresh_name(function.name)
     parameters = [writer.new_local(x) for x in function.inputs]
     with writer.source.block(f"def {name}({_locals(parameters)}):"):
@@ -66,6 +65,7 @@ class _Writer:
         self.source = SourceWriter(python_values.HELPERS)
         self.with_probes = with_probes
         self.has_one_device = len(devices.all_devices()) == 1
+        self.has_one_memory = len({each.torch_device for each in devices.all_devices()}) == 1
         self.node_lines: dict[int, NodeLine] = {}
 
     def write_function(
@@ -129,7 +129,8 @@ class _Writer:
                 arguments.append(f"{name}={source.value(value, str(getattr(value, 'name', name)))}")
         if signature.takes_device:
             arguments.append(f"device={source.reference(device.torch_device, 'device')}")
-        kernel = source.reference(op.kernel_of(node.attrs.get(signature.main_type or "")), op.name)
+        dtype = node.attrs.get(signature.main_type or "")
+        kernel = source.reference(device.kernel_of(op, dtype), op.name)
         results = [self.new_local(y) for y in node.outputs]
         target = _locals(results) if signature.returns_one else f"[{_locals(results)}]"
         source.emit(f"{target + ' = ' if results else ''}{kernel}({', '.join(arguments)})")
@@ -186,7 +187,7 @@ class _Writer:
     def is_at_hand(self, value: _Value) -> bool:
         """Whether its Python value is cheap to get. Reading from a GPU would make it wait."""
         is_scalar = value.tensor._shape._dims == ()
-        return value.is_python or value.local is None or (is_scalar and self.has_one_device)
+        return value.is_python or value.local is None or (is_scalar and self.has_one_memory)
 
     def payload(self, value: _Value, device: Device | None) -> str:
         """An expression for the payload: on `device`, or wherever it is."""
@@ -200,7 +201,7 @@ class _Writer:
         if value.is_python:
             dtype = source.reference(tensor._dtype._torch, f"torch_{tensor._dtype.name}")
             text = f"{source.reference(torch.tensor, 'tensor')}({text}, dtype={dtype})"
-        if device is None or self.has_one_device or tensor._dtype._torch is None:
+        if device is None or self.has_one_memory or tensor._dtype._torch is None:
             return text
         return f"{text}.to({source.reference(device.torch_device, 'device')})"
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import torch
 
 from tfnb._src.base.dtypes import DType
-from tfnb._src.core.context import observers
+from tfnb._src.core.context import local, observers
+from tfnb._src.core.devices import CUSTOM, Device, all_devices, registry
 from tfnb._src.core.graph import Graph, SymbolicTensor
 from tfnb._src.core.signature import Effect
 from tfnb._src.execution.codegen import generate
@@ -44,12 +45,20 @@ class GraphFunction:
         # Functions made from this one, such as its forward pass, by what they were made for.
         self.derived: dict[Any, Any] = {}
         self._optimized: Optimized | None = None
-        self._executables: dict[tuple[torch.device, bool], Executable] = {}
+        self._executables: dict[tuple[Device, bool, int], Executable] = {}
 
     @functools.cached_property
     def effect(self) -> Effect:
         nodes = (node for node in self.graph.nodes if node.type != "Placeholder")
         return max((node.effect for node in nodes), default=Effect.NONE)
+
+    @functools.cached_property
+    def uses_custom_device(self) -> bool:
+        return any(
+            node.requested_device.device_type == CUSTOM
+            or any(function.uses_custom_device for function in node.functions)
+            for node in self.graph.nodes
+        )
 
     def optimized(self) -> Optimized:
         """What really runs. It is made when first needed, with the options then in force."""
@@ -61,11 +70,11 @@ class GraphFunction:
 
     def executable(self, device: torch.device) -> Executable:
         """This function as Python code. While anyone observes, it is code with probes in it."""
-        key = device, bool(observers)
+        key = local.state.sole_device or _home(device), bool(observers), registry.generation
         executable = self._executables.get(key)
         if executable is None:
             start = time.perf_counter_ns()
-            executable = self._executables[key] = generate(self, *key)
+            executable = self._executables[key] = generate(self, *key[:2])
             for observer in observers:
                 observer.code_generated(self, start, time.perf_counter_ns())
         for observer in observers:
@@ -74,3 +83,9 @@ class GraphFunction:
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"
+
+
+def _home(device: torch.device) -> Device:
+    """The logical device that a kernel is running on. It is told only of torch's."""
+    candidates = local.state.placement().device, *all_devices()
+    return next(each for each in candidates if each.torch_device == device and not each.handler)

@@ -7,19 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tfnb._src.base import dtypes
-from tfnb._src.control.custom_gradient import CustomGradient
 from tfnb._src.core import context, scopes
 from tfnb._src.core.graph import Graph, Operation, SymbolicTensor
 from tfnb._src.core.op_def import OpDef, registry
 from tfnb._src.execution.graph_function import GraphFunction
 from tfnb._src.graphdef import attributes, exporting, structured, twins
 from tfnb._src.graphdef.reading import Node, Reference, quoted
-from tfnb._src.ops.identity import IdentityN
+from tfnb._src.ops.identity import IdentityN, PreventGradient
 from tfnb._src.ops.no_op import NoOp
 from tfnb._src.ops.random import Stream
 
 OUTPUT_NAMES = "output names"  # a key of `GraphFunction.derived`
 
+_LOST_GRADIENT = "Its custom gradient was Python, which a GraphDef does not hold."
 # Attributes that only tune TensorFlow's kernels. Any other that an op lacks here must be blank.
 _HINTS = {"use_cudnn_on_gpu", "use_locking", "validate_indices", "debug_name"}
 _HINTS |= {"grad_a", "grad_b", "grad_x", "grad_y", "allowed_devices"}
@@ -141,22 +141,16 @@ class Builder:
         if not is_known_op(kind):
             function = self.function_named(kind)
             return structured.call(function, inputs), _output_names_of(function)
-        if kind == "IdentityN" and "_gradient_op_type" in attr:
-            return CustomGradient(inputs, inputs, backward=_lost_gradient), ()
         twin = twins.twin_for(kind, inputs, attr)
         if twin is not None:
             return twin.apply(inputs, attr), twin.output_names
         op = registry[kind]
         if node.attrs is None:
             node.attrs = _read_attrs(op, attr)
-        return _call_op(op, inputs, node.attrs), [output.name for output in op.signature.outputs]
-
-
-def _lost_gradient(*upstream: Any) -> Any:
-    raise LookupError(
-        "The imported graph had a tf.custom_gradient here. That was Python, which a GraphDef "
-        "does not hold."
-    )
+        outputs = _call_op(self.graph, op, inputs, node.attrs)
+        if "_gradient_op_type" in attr:
+            outputs = [PreventGradient(y, message=_LOST_GRADIENT) for y in outputs]
+        return outputs, [output.name for output in op.signature.outputs]
 
 
 def _output_names_of(function: GraphFunction) -> Sequence[str]:
@@ -176,7 +170,7 @@ def _read_attrs(op: OpDef, attr: Mapping[str, Any]) -> dict[str, Any]:
     return attrs
 
 
-def _call_op(op: OpDef, inputs: list[Any], attrs: dict[str, Any]) -> Sequence[Any]:
+def _call_op(graph: Graph, op: OpDef, inputs: list[Any], attrs: dict[str, Any]) -> Sequence[Any]:
     signature = op.signature
     for argument in signature.inputs:
         if argument.is_list:
@@ -194,7 +188,7 @@ def _call_op(op: OpDef, inputs: list[Any], attrs: dict[str, Any]) -> Sequence[An
         given["_stream"] = Stream()
     result = op(*signature.group(inputs, attrs), **given)
     outputs = signature.as_outputs(result) if signature.outputs else ()
-    made = outputs[0].op if outputs else result
+    made = outputs[0].op if outputs else graph.nodes[-1]
     for name, value in attrs.items():
         if name not in given and made.attrs.get(name, value) != value:
             raise ValueError(

@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tfnb._src.base.shapes import TensorShape
-from tfnb._src.core import context, hooks, scopes
+from tfnb._src.control.func_graph import is_inside
+from tfnb._src.core import hooks, scopes
 from tfnb._src.core.conversion import convert_to_tensor
-from tfnb._src.core.graph import Graph, Operation
+from tfnb._src.core.graph import Graph, Operation, SymbolicTensor
 from tfnb._src.core.tensor import Operand
 from tfnb._src.graphdef import library
 from tfnb._src.graphdef.building import Builder
@@ -56,12 +57,12 @@ def import_graph_def(
     functions.prepare(graph_def.node)
     nodes = read_nodes(graph_def.node)
     name = "import" if name is None else name
+    graph = hooks.default_graph()
+    for value in given.values():
+        if isinstance(value, SymbolicTensor) and not is_inside(graph, value.graph):
+            raise ValueError(value.out_of_scope())
     _rehearse(nodes, functions, given, wanted, name)
-    graph = context.local.state.graph
-    if graph is None:
-        with hooks.default_graph().as_default() as graph:
-            results = _add_nodes(graph, nodes, functions, given, wanted, name)
-    else:
+    with graph._if_not_default():
         results = _add_nodes(graph, nodes, functions, given, wanted, name)
     return None if return_elements is None else results
 

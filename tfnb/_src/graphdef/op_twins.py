@@ -10,19 +10,23 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.graphdef.twins import twin
 from tfnb._src.ops.arithmetic import RealDiv
+from tfnb._src.ops.casting import Cast
 from tfnb._src.ops.division import TruncateDiv, TruncateMod
 from tfnb._src.ops.elementwise import Conj
 from tfnb._src.ops.gathering import GatherV2
-from tfnb._src.ops.identity import Identity, StopGradient
+from tfnb._src.ops.identity import Identity
 from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.matmul import BatchMatMulV2
 from tfnb._src.ops.measuring import Rank, Shape
+from tfnb._src.ops.padding import MirrorPad
 from tfnb._src.ops.powers import Reciprocal
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.reductions import Max
 from tfnb._src.ops.reshaping import Reshape
 from tfnb._src.ops.rounding import Abs
+from tfnb._src.ops.scans import Prod
 from tfnb._src.ops.scattering import ScatterNd, TensorScatterUpdate
+from tfnb._src.ops.segments import UnsortedSegmentSum
 from tfnb._src.ops.selecting import Maximum, Minimum
 from tfnb._src.ops.sorting import TopKV2
 from tfnb._src.ops.special import Sigmoid
@@ -31,7 +35,6 @@ from tfnb._src.ops.transposing import Transpose
 from tfnb._src.ops.variables import ReadVariableOp
 
 twin("Snapshot", "DeepCopy", "GuaranteeConst")(lambda x: Identity(x))
-twin("PreventGradient")(lambda x: StopGradient(x))
 twin("Inv")(lambda x: Reciprocal(x))
 twin("Mod")(lambda x, y: TruncateMod(x, y))
 twin("Div")(lambda x, y: (TruncateDiv if x.dtype.is_integer else RealDiv)(x, y))
@@ -78,6 +81,15 @@ def _(upstream: Tensor, *, data_format: str = "NHWC") -> Tensor:
     if data_format == "NCHW":
         return Sum(upstream, ConcatV2([[0], Range(2, rank, 1)], 0))
     return Sum(upstream, Range(0, rank - 1, 1))
+
+
+@twin("MirrorPadGrad")
+def _(upstream: Tensor, paddings: Any, *, mode: str) -> Tensor:
+    """Pads the position of each element, which tells where each gradient belongs."""
+    shape = Shape(upstream) - Cast(Sum(paddings, 1), DstT=dtypes.int32)
+    count = Prod(shape, 0)
+    positions = MirrorPad(Reshape(Range(0, count, 1), shape), paddings, mode=mode)
+    return Reshape(UnsortedSegmentSum(upstream, positions, count), shape)
 
 
 @twin("ConcatOffset")

@@ -125,7 +125,7 @@ def while_loop(
         final = nest.map_structure(convert_to_tensor, list(values), expand_composites=True)
     else:
         final = _staged_loop(cond, step, loop_vars, shape_invariants, maximum_iterations, name)
-    if not back_prop:
+    if not back_prop and not executing_eagerly():  # TensorFlow's tapes ignore it
         final = nest.map_structure(StopGradient, final, expand_composites=True)
     return nest.with_children(loop_vars, final)
 

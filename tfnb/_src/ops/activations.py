@@ -18,7 +18,7 @@ from tfnb._src.ops.powers import Square
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.rounding import Abs
 from tfnb._src.ops.selecting import Minimum, SelectV2
-from tfnb._src.ops.shape_rules import unchanged
+from tfnb._src.ops.shape_rules import matching, unchanged
 from tfnb._src.ops.summing import Sum
 
 SELU_SCALE = 1.0507009873554805
@@ -134,7 +134,7 @@ Softsign.gradient(lambda upstream, features: upstream / Square(Abs(features) + 1
 for _op in (Relu, Relu6, LeakyRelu, Elu, Selu, Softsign):
     _op.shape(unchanged)
 for _op in (ReluGrad, Relu6Grad, LeakyReluGrad, EluGrad, SeluGrad):
-    _op.shape(lambda gradients, other, **_: gradients.merge_with(other))
+    _op.shape(matching)
 
 
 @op(T=NUMERIC, unsigned=same_bits)

@@ -103,7 +103,7 @@ def predicate(name: str, kernel: Kernel, types: frozenset[DType]) -> OpDef:
 def fused_gradient(name: str, kernel: Kernel, of_y: Rule, of_dy: Rule) -> OpDef:
     """The gradient of a unary op in one step, from its output `y` and the upstream `dy`."""
     declared = OpDef(name, kernel, Signature(_output_and_upstream, {"T": INEXACT}, ["z"]))
-    declared.shape(lambda y, dy: y.merge_with(dy))
+    declared.shape(shape_rules.matching)
     declared.gradients(of_y, of_dy)
     return declared
 

@@ -27,6 +27,14 @@ def StopGradient(input: T) -> T:
     return input
 
 
+@op(T=ANY)
+def PreventGradient(input: T, *, message: str = "") -> T:
+    """The same value. It has no gradient rule, so differentiating it is an error."""
+    return input
+
+
+PreventGradient.shape(lambda input, message: input)
+
 for _op in (Identity, StopGradient.no_gradient()):
     _op.shape(unchanged)
     _op.value(lambda input, T: input._known)

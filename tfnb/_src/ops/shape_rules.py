@@ -14,5 +14,10 @@ def broadcast(x: TensorShape, y: TensorShape, **attrs: Any) -> TensorShape:
     return broadcast_shapes(x, y)
 
 
+def matching(first: TensorShape, second: TensorShape, **attrs: Any) -> TensorShape:
+    """The op is elementwise, and does not broadcast."""
+    return first.merge_with(second)
+
+
 def scalar(*inputs: Any, **attrs: Any) -> TensorShape:
     return SCALAR

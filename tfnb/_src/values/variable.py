@@ -11,12 +11,12 @@ import numpy as np
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape, as_shape
-from tfnb._src.core import context, payloads, scopes
+from tfnb._src.core import context, devices, payloads, scopes
 from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
-from tfnb._src.core.devices import HOST
+from tfnb._src.core.dispatch import device_for_result
 from tfnb._src.core.graph import Graph, SymbolicTensor
-from tfnb._src.core.op_def import OpDef
+from tfnb._src.core.op_def import OpDef, registry
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
 from tfnb._src.ops import variables as ops
 from tfnb._src.ops.indexed_slices import IndexedSlices
@@ -130,9 +130,17 @@ class Variable(Operand, SparseAccess, SessionAccess, Trackable):
         self._checks_shape = validate_shape and self._shape.is_fully_defined()
 
     def _hold(self, value: EagerTensor) -> None:
-        device = HOST if self._dtype is dtypes.string else local.state.placement().device
-        cell = ops.VariableCell(payloads.moved(value._value, device.torch_device), self._name)
-        self._handle = EagerTensor(cell, dtypes.resource, device)
+        state = local.state
+        around = devices.ANYWHERE if state.graph is None else state.device_around
+        device = devices.choose_device(around.make_merged_spec(state.requested_device)).device
+        if device.handler is not None:
+            with context.building(None), context.requesting(device.spec):
+                self._handle = registry["VarHandleOp"](dtype=self._dtype, shape=self._shape)
+                ops.AssignVariableOp(self._handle, value)
+        else:
+            device = device_for_result(self._dtype, device)
+            cell = ops.VariableCell(payloads.moved(value._value, device.torch_device), self._name)
+            self._handle = EagerTensor(cell, dtypes.resource, device)
         self._handle._held_shape = self._shape
         for observer in context.observers:
             observer.value_made(self._handle)

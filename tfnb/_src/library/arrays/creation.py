@@ -6,7 +6,7 @@ from typing import Any
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.shapes import TensorShape
-from tfnb._src.core import context, conversion
+from tfnb._src.core import context, conversion, devices
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
@@ -28,6 +28,9 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Cons
         with context.building(None):
             tensor = _eager_constant(value, dtype, shape)
         tensor = tensor if context.executing_eagerly() else constant_node(tensor, name)
+    if devices.registry.custom and type(tensor) is EagerTensor:
+        handler = context.local.state.placement().device.handler
+        tensor = handler.adopt(tensor) if handler else tensor
     for observer in context.observers if type(tensor) is EagerTensor else ():
         observer.value_made(tensor)
     return tensor

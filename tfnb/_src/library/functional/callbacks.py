@@ -57,6 +57,8 @@ def py_function(
     on_tensors.__name__ = getattr(func, "__name__", "function")
     inputs = nest.flatten(arguments, expand_composites=True)
     outputs = python_calls.call_python(python_calls.Callback(on_tensors), inputs, types, name)
+    if not types and not executing_eagerly():
+        return outputs  # the node, for a control dependency
     results = nest.refill(specs, iter(outputs), expand_composites=True)
     return results if is_list else results[0]
 

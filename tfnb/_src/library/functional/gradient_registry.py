@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,7 +18,8 @@ class RegisterGradient:
     """Decorates `rule(op, *upstream)` as the gradient of a type of op that has none yet.
 
     `op` has `inputs`, `outputs`, `type` and `get_attr`. The rule returns a gradient or None for
-    each input. To replace the gradient that an op has, use tf.custom_gradient.
+    each input. To replace the gradient that an op has, register under a new name and use
+    `Graph.gradient_override_map`, or use tf.custom_gradient.
 
     >>> tf.RegisterGradient("Sin")(lambda op, upstream: upstream)
     Traceback (most recent call last):
@@ -44,6 +46,24 @@ def no_gradient(op_type: str) -> None:
     definition = _claim(op_type, None)
     if definition is not None:
         definition.no_gradient()
+
+
+def with_gradient(op_type: str, rule_name: str) -> OpDef | None:
+    """An op with the gradient that is registered under another name: one of the user's, or that
+    of another op. It is None if there is no op of that type."""
+    if op_type not in registry:
+        return None
+    definition = copy.copy(registry[op_type])
+    definition.gradient_rule, definition.stops_gradients = None, False
+    if (rule := registered.get(rule_name)) is not None:
+        _install(definition, rule)
+    elif rule_name in registered:
+        definition.no_gradient()
+    elif rule_name in registry:
+        other = registry[rule_name]
+        definition.gradient_rule = other.gradient_rule
+        definition.stops_gradients = other.stops_gradients
+    return definition
 
 
 def _check_name(op_type: Any) -> None:

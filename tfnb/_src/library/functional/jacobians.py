@@ -8,7 +8,6 @@ from typing import Any
 
 from tfnb._src.autodiff import vector_space
 from tfnb._src.autodiff.backprop import backpropagate
-from tfnb._src.autodiff.lease import twin
 from tfnb._src.autodiff.recording import Recording
 from tfnb._src.autodiff.tape import (
     GradientTape,
@@ -171,7 +170,7 @@ def _with_leases(captures: list[Any], recording: Recording) -> list[Any]:
     """
     entries = [recording.producers.get(x._serial) for x in captures]
     return [
-        twin(x, entry.lease()) if entry and entry.lease else x
+        x._twin(entry.lease()) if entry and entry.lease else x
         for x, entry in zip(captures, entries, strict=True)
     ]
 

@@ -77,7 +77,8 @@ def scan(
     rows = _RowReader(elems, reverse)
     rows.check_lengths()
     fn = _prepared(fn)
-    start, first = rows.first_state(initializer)
+    start, first = (1, rows[0]) if initializer is None else (0, initializer)
+    first = nest.map_structure(convert_to_tensor, first)
     specs = [TensorSpec(x.shape if infer_shape else None, x.dtype) for x in nest.flatten(first)]
     arrays = [rows.new_array(spec, infer_shape) for spec in specs]
     if start:
@@ -134,7 +135,8 @@ def _fold(fn: Any, rows: _RowReader, initializer: Any, back_prop: bool, name: st
     def step(index: Any, state: Any) -> Any:
         return index + 1, fn(state, rows[index])
 
-    return rows.loop(step, rows.first_state(initializer), back_prop, name)[1]
+    start = (1, rows[0]) if initializer is None else (0, initializer)
+    return rows.loop(step, start, back_prop, name)[1]
 
 
 class _RowReader:
@@ -174,12 +176,6 @@ class _RowReader:
         position = self.position(index)
         return nest.refill(self.elems, (array.read(position) for array in self.arrays))
 
-    def first_state(self, initializer: Any) -> tuple[int, Any]:
-        """The index that a scan or a fold starts at, and its state there."""
-        if initializer is None:
-            return 1, self[0]
-        return 0, nest.map_structure(convert_to_tensor, initializer)
-
     def loop(self, step: Any, variables: Any, back_prop: bool, name: str) -> Any:
         return while_loop(
             lambda index, *_: index < self.count, step, variables, back_prop=back_prop, name=name
@@ -191,6 +187,8 @@ class _RowReader:
         )
 
     def stack(self, array: TensorArray) -> Tensor:
+        if executing_eagerly() and self.count == 0 and not array.element_shape.is_fully_defined():
+            return convert_to_tensor([], array.dtype)  # `fn` never ran, so its shape is not known
         stacked = array.stack()
         stacked.set_shape(TensorShape([self.length]) + stacked.shape[1:])
         return stacked

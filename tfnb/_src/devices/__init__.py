@@ -1,0 +1,1 @@
+"""Configuring devices, running ops asynchronously, and devices that users write."""

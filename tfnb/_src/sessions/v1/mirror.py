@@ -1,0 +1,40 @@
+"""Lets a module of `tf.compat.v1` stand for today's module, with a few names of its own."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from typing import Any
+
+from tfnb._src.base import protos
+from tfnb._src.library.alias import PACKAGE, AliasImporter
+from tfnb._src.library.missing_names import attach_to_public_modules, missing_name
+
+V1 = f"{PACKAGE}.compat.v1"
+_MESSAGES = [
+    *("AttrValue", "GraphDef", "NameAttrList", "NodeDef"),
+    *("ConfigProto", "GPUOptions", "GraphOptions", "OptimizerOptions", "RunMetadata", "RunOptions"),
+]
+_ONLY_OURS = {"alias_tensorflow", "load_ipython_extension", "notebook", "runtime"}
+
+# It comes last, so it is asked only for the submodules that have no file of their own.
+sys.meta_path.append(AliasImporter(V1))
+
+
+def mirror(name: str) -> None:
+    """Gives the module `name` every public name of its counterpart that it does not define."""
+    own, counterpart = vars(sys.modules[name]), importlib.import_module(name.replace(V1, PACKAGE))
+    messages = _MESSAGES if name == V1 else []
+    borrowed = {each for each in dir(counterpart) if not each.startswith("_")} - _ONLY_OURS
+    missing = missing_name(name)
+
+    def __getattr__(attribute: str) -> Any:
+        if attribute in messages:
+            return getattr(protos, attribute)
+        if attribute in borrowed:
+            return own.setdefault(attribute, getattr(counterpart, attribute))
+        return missing(attribute)
+
+    names = sorted({*borrowed, *messages, *own["__all__"]})
+    own.update(__getattr__=__getattr__, __dir__=lambda: names, __all__=names)
+    attach_to_public_modules()
