@@ -23,8 +23,6 @@ from tfnb._src.library.debugging.properties import (
 )
 
 __all__ = [
-    "get_log_device_placement",
-    "set_log_device_placement",
     "Assert",
     "assert_all_finite",
     "assert_equal",
@@ -41,4 +39,6 @@ __all__ = [
     "assert_rank",
     "assert_type",
     "check_numerics",
+    "get_log_device_placement",
+    "set_log_device_placement",
 ]

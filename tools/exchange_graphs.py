@@ -120,7 +120,9 @@ def main() -> None:
         write(tf, chosen, ours)
         command = [options.oracle, "-m", "tools.exchange_graphs", *sys.argv[1:]]
         quiet = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
-        subprocess.run([*command, "--as-oracle", "--keep", folder], check=True, env=os.environ | quiet)
+        subprocess.run(
+            [*command, "--as-oracle", "--keep", folder], check=True, env=os.environ | quiet
+        )
         run(tf, theirs)
         agreed = [report("TensorFlow runs ours", ours), report("We run TensorFlow's", theirs)]
     sys.exit(not all(agreed))

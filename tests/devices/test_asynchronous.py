@@ -19,7 +19,7 @@ def test_an_op_returns_before_it_has_run_and_a_read_waits():
 
     x = tf.ones([2, 3])
     with tf.experimental.async_scope():
-        held = tf.numpy_function(slow, [x], tf.float32)
+        held = tf.function(tf.numpy_function)(slow, [x], tf.float32)
         product = tf.matmul(x, x, transpose_b=True)
         assert product.shape == [2, 2]
         gate.set()

@@ -116,7 +116,9 @@ def test_the_log_has_the_nodes_of_a_function_that_ran_before(capsys):
     finally:
         tf.debugging.set_log_device_placement(False)
     printed = capsys.readouterr().out
-    assert "wave: (Sin): /job:localhost/replica:0/task:0/device:CPU:0 (/device:CPU:9 does" in printed
+    assert (
+        "wave: (Sin): /job:localhost/replica:0/task:0/device:CPU:0 (/device:CPU:9 does" in printed
+    )
     assert "Executing op f in device" in printed
 
 

@@ -24,7 +24,7 @@ def test_each_component_runs_on_its_own_device_and_thread(device):
     threads = set()
     x = device.pack([[[1.0, 2.0]], [[3.0, 4.0]]])
     y = tf.matmul(x, x, transpose_b=True) + 1
-    tf.numpy_function(lambda _: threads.add(threading.get_ident()), [y], [])
+    tf.function(tf.numpy_function)(lambda _: threads.add(threading.get_ident()), [y], [])
     assert values(device, y) == [[[6]], [[26]]]
     assert tuple(part.device for part in device.unpack(y)) == device.components
     assert len(threads - {threading.get_ident()}) == 2
@@ -60,7 +60,9 @@ def test_training_gives_the_weights_of_one_device_on_the_joined_batch(device, wr
     alone = tf.Variable(tf.ones([3, 1]))
     with device:
         replicated = tf.Variable(tf.ones([3, 1]))
-    parallel_step = wrap(lambda x: step(replicated, x, lambda g: device.all_reduce(g, "Add", "Div")))
+    parallel_step = wrap(
+        lambda x: step(replicated, x, lambda g: device.all_reduce(g, "Add", "Div"))
+    )
     for _ in range(3):
         step(alone, tf.constant(data), lambda g: g)
         parallel_step(device.pack([data[:4], data[4:]]))

@@ -89,7 +89,9 @@ def test_tf_gradients_go_through_a_function_called_by_name(parse):
 
 def test_a_custom_gradient_is_not_silently_replaced():
     flip = tf.custom_gradient(lambda x: (x * 2, lambda upstream: -upstream))
-    concrete = tf.function(lambda x: tf.identity(flip(x), "y")).get_concrete_function(2.0 * tf.ones([]))
+    concrete = tf.function(lambda x: tf.identity(flip(x), "y")).get_concrete_function(
+        2.0 * tf.ones([])
+    )
     message = concrete.graph.as_graph_def()
     assert run(message) == 4.0
     imported = tf.function(lambda x: tf.import_graph_def(message, {"x": x}, ["y:0"])[0])

@@ -24,7 +24,9 @@ for source in (
     "tf.py_function(lambda s: s.values * 2, [tf.IndexedSlices(x, tf.constant([3, 1]))], x.dtype)",
 ):
     table.add("EagerPyFunc", source, x=x)
-table.add("EagerPyFunc", "tf.py_function(lambda a: a.numpy() * 2, [x], x.dtype)", x=1.5, smooth=False)
+table.add(
+    "EagerPyFunc", "tf.py_function(lambda a: a.numpy() * 2, [x], x.dtype)", x=1.5, smooth=False
+)
 table.add("EagerPyFunc", "tf.py_function(lambda: 1.5, [], tf.float64)")
 table.add("EagerPyFunc", "tf.py_function(lambda a: None, [x], []), x", x=x, traced=False)
 table.add("EagerPyFunc", "tf.py_function(lambda s: s.numpy() + b'!', [s], tf.string)", s="hi")

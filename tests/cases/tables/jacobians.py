@@ -84,7 +84,13 @@ add("tf.sin(x[:, :1] * x)", "tape.batch_jacobian(y, x)", x=floats(2, 2, 3))
 add("tf.sin(x - tf.reduce_mean(x, 0))", "tape.batch_jacobian(y, x)", x=x)
 add("x * x", "tape.batch_jacobian(y, w)", x=x, w=floats(2, 1))
 add("x[:, :0]", "tape.batch_jacobian(y, x)", x=x)
-add("tf.exp(x)", "tf.stop_gradient(tape.batch_jacobian(y, x, parallel_iterations=2))", True, x=x, smooth=False)
+add(
+    "tf.exp(x)",
+    "tf.stop_gradient(tape.batch_jacobian(y, x, parallel_iterations=2))",
+    True,
+    x=x,
+    smooth=False,
+)
 add("tf.exp(x)", "tape.batch_jacobian(y, x, experimental_use_pfor=False)", True, x=x)
 
 for call in (

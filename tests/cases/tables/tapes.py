@@ -21,9 +21,7 @@ def jvp(f, x):
 
 def add(source, **values):
     """A case whose names are constants of its own, so that only its result is compared."""
-    constants = [
-        f"{name} = tf.constant({value!r})" for name, value in values.items()
-    ]
+    constants = [f"{name} = tf.constant({value!r})" for name, value in values.items()]
     table.add("", "\n".join([PRELUDE, *constants, textwrap.dedent(source).strip()]), traced=False)
 
 

@@ -94,7 +94,7 @@ class Recording:
         if rule.reads_outputs and lease is not None:
             entry.lease = weakref.ref(lease)
             # An entry that held the lease of its own outputs would keep itself alive.
-            outputs = [y._twin(None) for y in outputs]  
+            outputs = [y._twin(None) for y in outputs]
         entry.kept = rule.keep(inputs, attrs, outputs, tracked)
 
     def entries(self) -> list[Entry]:

@@ -19,7 +19,7 @@ from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import SCALAR, UNKNOWN
 from tfnb._src.control.calls import tracked_inputs
 from tfnb._src.core import context, devices, payloads
-from tfnb._src.core.conversion import convert_to_tensor, eager_constant
+from tfnb._src.core.conversion import eager_constant
 from tfnb._src.core.gradient_rule import Needs
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Effect, Tin, Tout

@@ -39,7 +39,9 @@ class ParallelDevice(CustomDevice):
         # Holding the devices keeps the custom ones among them alive.
         self._underlying = [_existing_device(name) for name in components]
         if isinstance(components, str) or not 0 < len(components) == len(set(self._underlying)):
-            raise ValueError(f"`components` must be a list of distinct devices, not {components!r}.")
+            raise ValueError(
+                f"`components` must be a list of distinct devices, not {components!r}."
+            )
         super().__init__()
         self.components = tuple(device.name for device in self._underlying)
         self._threads = [

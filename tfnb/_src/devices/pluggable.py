@@ -44,7 +44,9 @@ def register_device_type(device_type: str, count: int = 1, torch_device: Any = "
     if type(count) is not int or not 0 < count <= MAX_CPUS:
         raise ValueError(f"`count` must be from 1 to {MAX_CPUS}, not {count!r}.")
     if device_type in {"GPU", devices.CUSTOM, *(each.type for each in devices.all_devices())}:
-        raise errors.AlreadyExistsError(None, None, f"The device type {device_type} exists already.")
+        raise errors.AlreadyExistsError(
+            None, None, f"The device type {device_type} exists already."
+        )
     kernels: dict[str, _Kernel] = {}
     memory = torch.device(torch_device)
     added = [Device(device_type, index, memory, kernels=kernels) for index in range(count)]
