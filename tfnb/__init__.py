@@ -47,6 +47,9 @@ from tfnb._src.tracing.function import function
 from tfnb.dtypes import *
 from tfnb.version import VERSION as __version__
 
+# Names that are loaded on first use, and where each comes from.
+_LAZY: dict[str, str] = {}
+
 _wiring.connect()
 _defaults.connect()
 

@@ -7,7 +7,9 @@ import pytest
 
 import tfnb as tf
 from tests.cases import checks, table
-from tfnb._src.core.op_def import registry
+from tfnb._src.core.op_def import load_all_ops, registry
+
+load_all_ops()
 
 # Ops of our own, which TensorFlow expresses in other ways. docs/architecture.md has the reasons.
 OWN_OPS = {"CustomGradient", "VectorizedMap"}

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import importlib
+import pkgutil
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
@@ -15,7 +17,36 @@ from tfnb._src.core.signature import Effect, Signature
 
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
 
-registry: dict[str, OpDef] = {}
+# Modules and packages that declare ops. Most are imported only when somebody wants one of those.
+OP_MODULES = ["tfnb._src.ops"]
+
+
+@functools.cache
+def load_all_ops() -> None:
+    for name in OP_MODULES:
+        folders = getattr(importlib.import_module(name), "__path__", [])
+        for found in pkgutil.walk_packages(folders, f"{name}."):
+            importlib.import_module(found.name)
+
+
+class _Registry(dict[str, "OpDef"]):
+    """The ops by name. Asking for one that is not here yet loads the rest."""
+
+    def __contains__(self, name: object) -> bool:
+        if not super().__contains__(name):
+            load_all_ops()
+        return super().__contains__(name)
+
+    def __missing__(self, name: str) -> OpDef:
+        if name not in self:
+            raise KeyError(name)
+        return self[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
+
+registry = _Registry()
 
 
 class OpDef:
@@ -31,9 +62,8 @@ class OpDef:
         moves_data: bool = False,
         host_only: bool = False,
     ) -> None:
-        if name in registry:
+        if registry.setdefault(name, self) is not self:
             raise KeyError(f"An op named {name!r} exists already.")
-        registry[name] = self
         self.name = name
         self.__doc__ = kernel.__doc__
         self.__wrapped__ = self.kernel = kernel

@@ -1,4 +1,8 @@
-"""Names that a public module does not hold: submodules yet to be loaded, and what tfnb lacks."""
+"""Names that a public module does not hold: those yet to be loaded, and those that tfnb lacks.
+
+A submodule is loaded when it is first asked for. So is each name in the module's `_LAZY`, a dict
+from the name to "module" or "module:attribute".
+"""
 
 from __future__ import annotations
 
@@ -7,14 +11,31 @@ import importlib
 import pkgutil
 import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
+
+
+class PublicModule(ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Python binds a submodule to its package once it has run, however it was imported.
+        if isinstance(value, ModuleType):
+            _make_public(value)
+        super().__setattr__(name, value)
 
 
 def attach_to_public_modules() -> None:
     for name, module in list(sys.modules.items()):
-        if name.partition(".")[0] == "tfnb" and "._" not in name:
-            vars(module).setdefault("__getattr__", missing_name(name))
-            vars(module).setdefault("__dir__", lambda name=name: _names_in(name))
+        if name.startswith("tfnb"):
+            _make_public(module)
+
+
+def _make_public(module: ModuleType) -> None:
+    name = module.__name__
+    if name.partition(".")[0] == "tfnb" and "._" not in name and type(module) is ModuleType:
+        vars(module).setdefault("__getattr__", missing_name(name))
+        vars(module).setdefault("__dir__", lambda: _names_in(name))
+        if "__path__" in vars(module):
+            module.__class__ = PublicModule
 
 
 def _submodules(module_name: str) -> list[str]:
@@ -23,7 +44,8 @@ def _submodules(module_name: str) -> list[str]:
 
 
 def _names_in(module_name: str) -> list[str]:
-    return sorted({*vars(sys.modules[module_name]), *_submodules(module_name)})
+    held = vars(sys.modules[module_name])
+    return sorted({*held, *held.get("_LAZY", ()), *_submodules(module_name)})
 
 
 def missing_name(module_name: str) -> Callable[[str], Any]:
@@ -31,12 +53,15 @@ def missing_name(module_name: str) -> Callable[[str], Any]:
     path = "tf" + module_name.removeprefix("tfnb")
 
     def __getattr__(name: str) -> Any:
+        held = vars(sys.modules[module_name])
+        if name in held.get("_LAZY", ()):
+            source, _, attribute = held["_LAZY"][name].partition(":")
+            held[name] = getattr(importlib.import_module(source), attribute or name)
+            return held[name]
         message = f"module {module_name!r} has no attribute {name!r}"
         if not name.startswith("_"):
             if name in _submodules(module_name):
-                submodule = importlib.import_module(f"{module_name}.{name}")
-                attach_to_public_modules()
-                return submodule
+                return importlib.import_module(f"{module_name}.{name}")
             message += f": tfnb does not have {path}.{name}."
             public = [each for each in dir(sys.modules[module_name]) if not each.startswith("_")]
             for nearest in difflib.get_close_matches(name, public, n=1, cutoff=0.8):

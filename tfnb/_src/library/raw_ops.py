@@ -8,7 +8,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from tfnb._src.core.op_def import OpDef, registry
+from tfnb._src.core.op_def import OpDef, load_all_ops, registry
 from tfnb._src.library.missing_names import missing_name
 
 # Where TensorFlow's Python names a parameter otherwise than its OpDef does.
@@ -23,10 +23,13 @@ _INTERNAL = {"CustomGradient", "VectorizedMap", "EagerPyFunc", "PyFunc", "PyFunc
 
 
 def op_names() -> list[str]:
-    return sorted(
-        name
-        for name, op in registry.items()
-        if name not in _INTERNAL and not op.signature.function_attrs
+    load_all_ops()
+    return sorted(filter(_is_public, registry))
+
+
+def _is_public(name: str) -> bool:
+    return (
+        name in registry and name not in _INTERNAL and not registry[name].signature.function_attrs
     )
 
 
@@ -37,7 +40,7 @@ def raw_op(name: str) -> Callable[..., Any]:
     >>> tf.raw_ops.Sum(input=[[1, 2]], axis=1, keep_dims=True).numpy()
     array([[3]], dtype=int32)
     """
-    if name not in op_names():
+    if name.startswith("_") or not _is_public(name):
         missing_name("tfnb.raw_ops")(name)
     op = registry[name]
     own_names = _parameters(op)

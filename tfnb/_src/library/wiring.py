@@ -12,7 +12,6 @@ from tfnb._src.library.functional.jacobians import batch_jacobian, jacobian
 from tfnb._src.library.math.operators import OPERATORS
 from tfnb._src.library.math.sorting import argsort
 from tfnb._src.library.missing_names import attach_to_public_modules
-from tfnb._src.ops import collectives, queues  # noqa: F401  (registers their ops)
 from tfnb._src.ops.creation import constant_node
 from tfnb._src.ops.stacking import Pack
 from tfnb._src.ops.variables import shape_node
