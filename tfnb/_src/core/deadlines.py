@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import concurrent.futures
 import contextlib
 import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from tfnb._src.base import errors
 
 # A wait is cut into pieces this long. Between them Python handles signals, on every platform and
 # whichever thread the system gave them to, and a cancellation is noticed.
-_LONGEST_SLEEP_SECONDS = 0.05
+LONGEST_SLEEP_SECONDS = 0.05
 
 
 class _Local(threading.local):
@@ -74,4 +76,11 @@ def check() -> None:
 def wait_until(is_done: Callable[[], bool], condition: threading.Condition) -> None:
     """Like `condition.wait_for`, for as long as this thread's deadlines allow."""
     while not is_done():
-        condition.wait(min([_LONGEST_SLEEP_SECONDS, *(d.seconds_left() for d in _local.open)]))
+        condition.wait(min([LONGEST_SLEEP_SECONDS, *(d.seconds_left() for d in _local.open)]))
+
+
+def finished(future: concurrent.futures.Future[Any]) -> concurrent.futures.Future[Any]:
+    """Waits for a future in a way that the stop button can end, and returns it."""
+    while not future.done():
+        concurrent.futures.wait([future], LONGEST_SLEEP_SECONDS)
+    return future

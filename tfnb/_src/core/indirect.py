@@ -13,6 +13,7 @@ from typing import Any
 from tfnb._src.base import shapes
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape
+from tfnb._src.core.deadlines import finished
 from tfnb._src.core.devices import HOST, Device
 from tfnb._src.core.tensor import EagerTensor, next_serial
 
@@ -42,7 +43,7 @@ class PendingTensor(IndirectTensor):
 
     @property
     def _value(self) -> Any:
-        if error := self._outputs.exception():
+        if error := finished(self._outputs).exception():
             raise copy.copy(error)  # or its traceback would grow with each read
         return self._outputs.result()[self._index]._value
 

@@ -15,7 +15,7 @@ from tfnb._src.base import errors, provenance, shapes
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import context, devices
 from tfnb._src.core.context import local
-from tfnb._src.core.deadlines import Deadline
+from tfnb._src.core.deadlines import LONGEST_SLEEP_SECONDS, Deadline, finished
 from tfnb._src.core.devices import Device
 from tfnb._src.core.dispatch import device_for_result, run_kernel
 from tfnb._src.core.graph import SymbolicTensor
@@ -51,10 +51,11 @@ class Executor:
         known = _output_shapes(op, inputs, attrs)
         task = op, inputs, attrs, device, provenance.user_site(), self._deadline
         with self._cancelling_on_interrupt():
-            self._room.acquire()
+            while not self._room.acquire(timeout=LONGEST_SLEEP_SECONDS):
+                pass
             future = self._worker.submit(self._run, *task)
             if known is None:  # not even the number of outputs is known without running it
-                return future.result()
+                return finished(future).result()
         types = op.signature.output_dtypes(attrs, len(known))
         return [
             PendingTensor(future, index, dtype, shape, device_for_result(dtype, device))
@@ -103,7 +104,7 @@ class Executor:
         """Waits for all that is queued, and returns the first failure, which it then forgets."""
         marker: Future[None] = self._worker.submit(lambda: None)
         with self._cancelling_on_interrupt():
-            marker.result()
+            finished(marker)
         failure, self._failure = self._failure, None
         return failure
 

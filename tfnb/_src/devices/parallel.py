@@ -111,13 +111,12 @@ class ParallelDevice(CustomDevice):
                         zip(self._threads, self.components, strict=True)
                     )
                 ]
-            concurrent.futures.wait(futures)
+            results = [deadlines.finished(future).result() for future in futures]
         except BaseException:
             run.deadline.cancel("The wait for this op was interrupted.")
             raise
         if run.failures:
             raise run.failures[0]
-        results = [future.result() for future in futures]
         return [self._joined(parts) for parts in zip(*results, strict=True)]
 
     def copy_in(self, tensor: Tensor) -> Tensor:

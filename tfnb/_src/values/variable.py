@@ -300,8 +300,14 @@ class Variable(Operand, SparseAccess, SessionAccess, Trackable):
         handle = self._handle
         if local.state.graph is not None or not isinstance(handle, EagerTensor):
             return f"{head}>"
-        # Printing is no read: it must not reach a tape, nor make the next update copy.
-        return f"{head}, numpy={EagerTensor(handle._value.value, self._dtype, HOST)._text(repr)}>"
+        if handle._device.handler is not None or local.state.executor is not None:
+            with context.recording_on():
+                value: Any = self.read_value()
+            if value._device.handler is not None:
+                return f"{head}, value={value._device.handler.describe(value)}>"
+        else:  # Printing is no read: it must not reach a tape, nor make the next update copy.
+            value = EagerTensor(handle._value.value, self._dtype, handle._device)
+        return f"{head}, numpy={value._text(repr)}>"
 
 
 class ResourceVariable(Variable):
