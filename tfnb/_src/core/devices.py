@@ -46,6 +46,10 @@ class Device:
         return self.spec.to_string()
 
     @property
+    def short_name(self) -> str:
+        return f"{self.type}:{self.index}"
+
+    @property
     def is_plain(self) -> bool:
         return self.handler is None and self.kernels is None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tfnb._src.base import dtypes, errors
+from tfnb._src.base import dtypes, errors, monitoring
 from tfnb._src.base.log import get_logger
 from tfnb._src.core import devices, payloads
 from tfnb._src.core.context import observers, settings
@@ -95,6 +95,9 @@ def brought_to(device: Device, tensor: EagerTensor, op: OpDef) -> Any:
         get_logger().warning("%s It was copied.", problem)
     source = tensor._handler.export(tensor, device) if type(tensor) is CustomTensor else tensor
     payload = payloads.moved(source._value, device.torch_device)
+    route, size = (tensor._device.short_name, device.short_name), payloads.nbytes(payload)
+    monitoring.COPIES.get_cell(*route).increment()
+    monitoring.COPIED_BYTES.get_cell(*route).increase_by(size)
     for observer in observers:
-        observer.tensor_copied(tensor, device, payloads.nbytes(payload))
+        observer.tensor_copied(tensor, device, size)
     return payload

@@ -11,7 +11,7 @@ from types import MethodType
 from typing import Any
 
 from tfnb._src.autograph.conversion import converted
-from tfnb._src.base import nest
+from tfnb._src.base import monitoring, nest
 from tfnb._src.base.log import get_logger
 from tfnb._src.control.func_graph import FuncGraph
 from tfnb._src.core.context import local, observers, plain_graph, settings
@@ -53,6 +53,7 @@ class Function:
         self._home: Any = None
         self._call_count = 0
         self._trace_count = 0
+        self._count_hit = monitoring.CACHE_HITS.get_cell(self._name).increment
         self._traced_at: list[int] = []
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -91,6 +92,8 @@ class Function:
         if concrete is None:
             with self._lock:
                 concrete = self._find_wider(key) or self._add_trace(key, values, arguments)
+        else:
+            self._count_hit()
         return concrete, arguments
 
     def _twin_in(self, graph: Any) -> Function:
@@ -122,6 +125,7 @@ class Function:
             return None
         if len(self._shortcuts) >= _MAX_SHORTCUTS:
             self._shortcuts.clear()
+        self._count_hit()
         self._shortcuts[key] = self._traces[best]
         return self._traces[best]
 
@@ -183,6 +187,8 @@ class Function:
         graph.set_outputs(result)
         graph.structured_input_signature = unflatten(specs, key.keys)
         self._trace_count += 1
+        monitoring.TRACES.get_cell(self._name).increment()
+        monitoring.TRACE_SECONDS.get_cell().add((time.perf_counter_ns() - start) / 1e9)
 
         kinds = self._parameters.kinds(len(names), key.keys)
         function_type = FunctionType(names, kinds, key.items, graph)
