@@ -6,7 +6,8 @@ numbers appear in every record, which is how a choice made in one view reaches t
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class SourceLine:
     line: int
     text: str
     label: str  # what the user calls the file: "train.py", or "In[3]" for a cell
+    # The stretch of the text that ran, such as one operator with its operands.
+    columns: tuple[int, int] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,10 @@ class TensorSnapshot:
     grid: Grid | None = None
     source: SourceLine | None = None
     dropped: bool = False  # the values were let go to stay under the byte cap
+    before: TensorSnapshot | None = None  # a variable as the cell found it, if it has changed
+    parts: tuple[TensorSnapshot, ...] = ()  # of a composite tensor, or one on a parallel device
+    # The `Value` to cut slices from. It has a payload for as long as the store or the program does.
+    value: Any = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -242,6 +249,28 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class AnswerRow:
+    """A row of an answer. A tensor is shown by its values, and a line with its text."""
+
+    cells: tuple[str | SourceLine | TensorSnapshot | None, ...]
+    is_fault: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The answer to one question, such as `%tf why`. Backticks in its texts mark code."""
+
+    title: str
+    facts: tuple[tuple[str, str | SourceLine | TensorSnapshot], ...] = ()
+    columns: tuple[str, ...] = ()
+    rows: tuple[AnswerRow, ...] = ()
+    rows_left_out: int = 0
+    listings: tuple[tuple[str, str], ...] = ()  # a heading, and Python
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """Everything that one inspector shows."""
 
@@ -261,3 +290,4 @@ class Snapshot:
     failed_inputs: tuple[TensorSnapshot, ...] = ()
     fault: str = ""  # an exception in the recorder itself, after which its notes may have gaps
     findings: tuple[Finding, ...] = ()
+    answers: tuple[Answer, ...] = ()
