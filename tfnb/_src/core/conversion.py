@@ -105,7 +105,8 @@ def eager_constant(value: Any, dtype: DType | None, device: Device) -> EagerTens
     if dtype is dtypes.string or device.type == "CPU":
         home = device if device.type == "CPU" else HOST
         return EagerTensor(payloads.from_numpy(array, dtype), dtype, home)
-    return EagerTensor(payloads.from_numpy(array, dtype).to(device.torch_device), dtype, device)
+    payload = payloads.moved(payloads.from_numpy(array, dtype), device.torch_device)
+    return EagerTensor(payload, dtype, device)
 
 
 def scalar(value: float, dtype: DType, device: Device) -> EagerTensor:

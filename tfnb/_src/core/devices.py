@@ -36,6 +36,7 @@ class Device:
     # A pluggable device runs only the ops that it has a kernel for.
     kernels: dict[str, Callable[..., Any]] | None = None
     memory_limit: int | None = None  # in bytes
+    host_side_of: Device | None = None
 
     @property
     def spec(self) -> DeviceSpec:
@@ -48,6 +49,15 @@ class Device:
     @property
     def short_name(self) -> str:
         return f"{self.type}:{self.index}"
+
+    @property
+    def backing_name(self) -> str:
+        return HOST.name if self.host_side_of else self.name
+
+    @functools.cached_property
+    def host_side(self) -> Device:
+        """This device with the host's memory. A GPU keeps sizes there, to be read with no wait."""
+        return Device(self.type, self.index, HOST.torch_device, host_side_of=self)
 
     @property
     def is_plain(self) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
-from tfnb._src.core import placer
+from tfnb._src.core import placer, timing
 from tfnb._src.core.binding import bind
 from tfnb._src.core.context import ThreadState, local, observers
 from tfnb._src.core.conversion import PYTHON_SCALARS, convert_to_tensor, scalar, to_indices
@@ -63,6 +63,7 @@ class DirectPlan(dict[DType, Kernel | None]):
     def __missing__(self, dtype: DType) -> Kernel | None:
         signature = self.op.signature
         fits = dtype._torch and dtype in signature.inputs[0].accepted
+        fits = fits and not placer.is_special_on_gpu(self.op, dtype)
         kernel = self[dtype] = self.op.kernel_of(dtype) if fits else None
         return kernel
 
@@ -168,9 +169,9 @@ def _run_observed(
     try:
         run.inputs, run.attrs = bind(op, args, given, None)
         run.placement = placer.place(op, run.inputs, run.attrs, run.placement)
-        run.start = time.perf_counter_ns()
+        run.start = timing.now(run.placement.device.torch_device)
         run.outputs = _run_on(run.placement.device, op, run.inputs, run.attrs, state)
-        run.end = time.perf_counter_ns()
+        run.end = timing.end_of(run.start)
         _record(state, op, run.inputs, run.attrs, run.outputs)
     except Exception as error:
         run.end, run.error = time.perf_counter_ns(), error

@@ -11,7 +11,7 @@ from tfnb._src.core.devices import Placement
 
 @dataclass(slots=True)
 class Execution:
-    """One run of a kernel. Times are from `time.perf_counter_ns`."""
+    """One run of a kernel. Times are from `timing.now`, for `timing.duration` to subtract."""
 
     op: Any
     inputs: Sequence[Any]  # tensors, with Python values for axes, or as given if they were refused

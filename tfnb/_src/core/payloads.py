@@ -40,7 +40,10 @@ def strings(value: Any) -> np.ndarray:
 
 def moved(payload: Any, device: torch.device) -> Any:
     """The payload on a device, if it is of a kind that can leave the host."""
-    return payload.to(device) if isinstance(payload, torch.Tensor) else payload
+    if not isinstance(payload, torch.Tensor):
+        return payload
+    # A blocking copy to a GPU would wait for all that is queued there. One to the host must.
+    return payload.to(device, non_blocking=device.type == "cuda")
 
 
 def nbytes(payload: Any) -> int:

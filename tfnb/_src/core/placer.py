@@ -18,6 +18,17 @@ if TYPE_CHECKING:
 
 # These only hand tensors on, so they run on any device, and are the way to ask for a copy.
 _COPYING_OPS = ("Identity", "IdentityN")
+# Their results go on to be axes and shapes, which kernels take in Python.
+_MEASURING_OPS = {"Shape", "Size", "Rank"}
+_SIZE_ARITHMETIC = {
+    *("StridedSlice", "Unpack", "Pack", "ConcatV2", "Cast"),
+    *("Prod", "Sum", "AddV2", "Sub", "Mul", "FloorDiv", "Maximum", "Minimum"),
+}
+# CUDA multiplies matrices and slides windows only in floating point.
+_FLOATING_ON_GPU = {
+    *("MatMul", "BatchMatMulV2", "Einsum", "Conv2D", "Conv3D", "Conv2DBackpropInput"),
+    *("MaxPool", "MaxPoolV2", "MaxPoolGrad", "MaxPoolGradGrad", "MaxPoolWithArgmax"),
+}
 
 
 def place(
@@ -42,17 +53,38 @@ def place(
     insisted = scope.requested.device_type is not None
     if not insisted and (custom := _custom_device_of(op, inputs)):
         return Placement(custom, scope.requested, "an input lives there")
-    if reason := why_not_on(scope.device, op, [*attrs.values(), *map(_dtype_of, inputs)]):
+    if reason := why_not_on(scope.device, op, attrs, inputs):
         if insisted and not settings.soft_placement:
             raise errors.invalid_argument(
                 f"Cannot run {op.name} on {scope.device.name}: {reason}, and soft placement is off."
             )
         return Placement(HOST, scope.requested, reason, insisted)
+    if scope.device.type == "GPU" and _is_about_sizes(op, inputs):
+        return scope._replace(device=scope.device.host_side)
     return scope
 
 
-def why_not_on(device: Device, op: OpDef, types: Sequence[Any] = ()) -> str | None:
-    """What keeps an op on values of these dtypes from running on a device, if anything."""
+def _is_about_sizes(op: OpDef, inputs: Sequence[Any]) -> bool:
+    """Whether an eager op measures a tensor, or only works on what was measured."""
+    homes = [x._device for x in inputs if isinstance(x, EagerTensor)]
+    if op.name in _SIZE_ARITHMETIC:
+        return bool(homes) and all(home.host_side_of for home in homes)
+    return bool(homes) and op.name in _MEASURING_OPS
+
+
+def is_special_on_gpu(op: OpDef, dtype: Any) -> bool:
+    """Whether a GPU may not simply run this op on inputs that it has, as the fast path would."""
+    return op.name in _MEASURING_OPS or _lacks_gpu_kernel(op, dtype)
+
+
+def _lacks_gpu_kernel(op: OpDef, dtype: Any) -> bool:
+    return op.name in _FLOATING_ON_GPU and isinstance(dtype, dtypes.DType) and dtype.is_integer
+
+
+def why_not_on(
+    device: Device, op: OpDef, attrs: Mapping[str, Any], inputs: Sequence[Any] = ()
+) -> str | None:
+    """What keeps an op with these attributes and inputs from running on a device, if anything."""
     if device.type == "CPU" or device.handler is not None or op.signature.function_attrs:
         return None
     if device.kernels is not None:
@@ -60,8 +92,11 @@ def why_not_on(device: Device, op: OpDef, types: Sequence[Any] = ()) -> str | No
         if op.name in device.kernels or op.name in _COPYING_OPS or is_on_variable:
             return None
         return f"{device.type} has no kernel for it"
+    types = [*attrs.values(), *map(_dtype_of, inputs), *(y.dtype for y in op.signature.outputs)]
     if op.host_only or any(dtype is dtypes.string for dtype in types):
         return "it runs only on the host"
+    if _lacks_gpu_kernel(op, attrs.get("T")):
+        return f"a GPU has no kernel for it in {attrs['T'].name}"
     return None
 
 
@@ -83,8 +118,11 @@ def brought_to(device: Device, tensor: EagerTensor, op: OpDef) -> Any:
     """The payload of an input that lives on another device, if the policy allows the copy."""
     if tensor._dtype._is_handle and type(tensor) is not CustomTensor:
         return tensor._value
+    if device.host_side_of and type(tensor) is not CustomTensor:
+        return tensor._value  # it is on the host already, or only its shape is wanted
     policy = settings.copy_policy
     is_exempt = policy == "silent_for_int32" and tensor._dtype is dtypes.int32
+    is_exempt |= tensor._device.host_side_of is device
     if policy != "silent" and not is_exempt and op.name not in _COPYING_OPS:
         problem = f"{op.name} runs on {device.name}, but an input is on {tensor._device.name}."
         if policy != "warn":

@@ -132,8 +132,6 @@ class Tensor(Operand):
 class EagerTensor(Tensor):
     """A tensor that has its value."""
 
-    _made_on: Device | None = None  # the device of its op, if the value is kept elsewhere
-
     def __init__(self, value: Any, dtype: DType, device: Device) -> None:
         self._value = value
         self._dtype = dtype
@@ -147,12 +145,12 @@ class EagerTensor(Tensor):
     @property
     def device(self) -> str:
         """The device of the op that made this tensor."""
-        return (self._made_on or self._device).name
+        return self._device.name
 
     @property
     def backing_device(self) -> str:
         """The device whose memory holds the value."""
-        return self._device.name
+        return self._device.backing_name
 
     def _twin(self, lease: Any) -> EagerTensor:
         """The same tensor under another lease."""

@@ -148,8 +148,8 @@ class Op:
         """Whether devices of a type have a kernel for this op, with the attributes so far."""
         gpu = devices.Device("GPU", 0, devices.HOST.torch_device)  # kernels exist even with no GPU
         of_type = (each for each in (*devices.all_devices(), gpu) if each.type == device_type)
-        device, attrs = next(of_type, None), list(self._attrs.values())
-        return device is not None and placer.why_not_on(device, self._definition, attrs) is None
+        device = next(of_type, None)
+        return device is not None and not placer.why_not_on(device, self._definition, self._attrs)
 
     def execute(self) -> list[Tensor]:
         """Runs the op, as any other is run: tapes see it, and in a trace it becomes a node."""

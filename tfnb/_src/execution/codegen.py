@@ -17,13 +17,12 @@ Branches and loops become `if` and `while`. A function that halves `x`, `n` time
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 
-from tfnb._src.core import deadlines, devices, payloads, placer
+from tfnb._src.core import deadlines, devices, payloads, placer, timing
 from tfnb._src.core.devices import Device
 from tfnb._src.core.graph import Operation, SymbolicTensor
 from tfnb._src.execution import python_values
@@ -97,7 +96,9 @@ class _Writer:
             device = placement_of(node, device).device
         if self.with_probes:
             start = self.source.fresh_name("start")
-            self.source.emit(f"{start} = {self.source.reference(time.perf_counter_ns, 'clock')}()")
+            clock = self.source.reference(timing.now, "clock")
+            where = self.source.reference(device.torch_device, "device")
+            self.source.emit(f"{start} = {clock}({where})")
         kind = node.definition.name if self.source.depth < _MAX_DEPTH else None
         if kind == "If":
             results = self.write_if(node, inputs, device)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import torch
 
 from tfnb._src.base import errors, provenance
+from tfnb._src.core import timing
 from tfnb._src.core.context import observers
 from tfnb._src.core.devices import HOST
 from tfnb._src.core.failures import explain_failure
@@ -89,6 +90,6 @@ def report_node(
     node: Operation, results: Sequence[Any], start: int, error: Exception | None = None
 ) -> None:
     """The probe that follows each line while anyone observes."""
-    end = time.perf_counter_ns()
+    end = timing.end_of(start)
     for observer in observers:
         observer.node_ran(node, results, start, end, error)
