@@ -99,10 +99,14 @@ def outcome(run):
     try:
         return run()
     except Exception as error:
-        names = [cls.__name__ for cls in type(error).__mro__]
-        if "OpError" in names:
-            return {"error": names[names.index("OpError") - 1]}
-        return {"error": next(name for name in names if hasattr(builtins, name))}
+        return {"error": error_class(error)}
+
+
+def error_class(error):
+    names = [cls.__name__ for cls in type(error).__mro__]
+    if "OpError" in names:
+        return names[names.index("OpError") - 1]
+    return next(name for name in names if hasattr(builtins, name))
 
 
 def observe(tf, case):

@@ -1,0 +1,1 @@
+"""What to fuzz: one file for each module, with a `table` of functions and their arguments."""
