@@ -6,6 +6,8 @@ import pytest
 import tfnb
 from tfnb._src.core import context, devices
 
+# These are scripts for real TensorFlow, which test_lessons.py runs.
+collect_ignore = ["tests/sessions/lessons"]
 pytest.register_assert_rewrite("tests.cases.checks")
 
 

@@ -15,15 +15,19 @@ table.add(
     y=floats(3),
 )
 for source in (
-    "tf.py_function(lambda a: (a * a, tf.shape(a), 'text', 2), [x], [x.dtype, tf.int32, tf.string, tf.int64])",
-    "tf.py_function(Tout=x.dtype)(lambda a, n: a ** int(n))(x, 3)",
     "tf.py_function(lambda a: [tf.exp(a), a], [x], tf.TensorSpec(None, x.dtype))",
     "tf.py_function(lambda a: tf.gather(a, [1, 1]), [x], [x.dtype])",
     "tf.py_function(lambda a: tf.sin(a), [tf.py_function(tf.exp, [x], x.dtype)], x.dtype)",
     "tf.cond(tf.size(x) > 0, lambda: tf.py_function(tf.sin, [x], x.dtype), lambda: x)",
-    "tf.py_function(lambda s: s.values * 2, [tf.IndexedSlices(x, tf.constant([3, 1]))], x.dtype)",
 ):
     table.add("EagerPyFunc", source, x=x)
+# On integers, since TensorFlow's gradient fails unless every input and output is a float.
+for source in (
+    "tf.py_function(lambda a: (a * a, 'text', 2), [i], [i.dtype, tf.string, tf.int64])",
+    "tf.py_function(Tout=i.dtype)(lambda a, n: a ** int(n))(i, 3)",
+    "tf.py_function(lambda s: s.values * 2, [tf.IndexedSlices(i, tf.constant([3, 1]))], i.dtype)",
+):
+    table.add("EagerPyFunc", source, i=ints(2, 3))
 table.add(
     "EagerPyFunc", "tf.py_function(lambda a: a.numpy() * 2, [x], x.dtype)", x=1.5, smooth=False
 )

@@ -9,6 +9,16 @@ for x in (floats(2), ints(), ["a"]):
 table.add("Identity", "tf.gather(tf.identity(x), [1])", x=floats(2, 2))
 table.add("Identity", "tf.identity(tf.IndexedSlices(x, i, n))", x=floats(1), i=[1], n=[2])
 
+table.add(
+    "NoOp",
+    """
+    with tf.control_dependencies([tf.no_op(), tf.group(x + x)]):
+        y = -x
+    y
+    """,
+    x=floats(2),
+)
+
 table.add("StopGradient", "tf.stop_gradient(x)", x=floats(2), smooth=False)
 table.add("StopGradient", "x * tf.stop_gradient(x)", x=floats(2), smooth=False)
 table.add("StopGradient", "tf.stop_gradient([x, x])", x=ints(2))

@@ -32,8 +32,8 @@ add(
     y=floats(3),
     w=floats(2),
 )
-add("tf.vectorized_map(lambda p: p[0] * p[1], (x, -y))", x=floats(3, 2), y=floats(1, 2))
-add("tf.vectorized_map(lambda a: a * a * w, -x)", x=floats(1, 2), w=floats(2))
+add("tf.vectorized_map(lambda p: p[0] * p[1], (x, 2 * y))", x=floats(3, 2), y=floats(1, 2))
+add("tf.vectorized_map(lambda a: a * a * w, 2 * x)", x=floats(1, 2), w=floats(2))
 add("tf.vectorized_map(lambda a: tf.exp(a) * w, x)", x=floats(0, 2), w=floats(2))
 add("tf.vectorized_map(lambda a: a * w, x)", x=floats(3, 0), w=floats(1))
 add(
@@ -46,7 +46,7 @@ add("tf.vectorized_map(lambda a: a // a[0], x)", x=ints(3, 2, low=1))
 add("tf.vectorized_map(lambda a: tf.concat([a[1:], ['z']], 0), x)", x=[["a", "b"], ["c", "d"]])
 add("tf.vectorized_map(lambda p: p[0][p[1]] * w, (x, i))", x=floats(3, 4), i=[2, 0, 3], w=floats())
 add(
-    "tf.vectorized_map(lambda k: tf.gather(-w, k) ** 2, i)",
+    "tf.vectorized_map(lambda k: tf.gather(2 * w, k) ** 2, i)",
     w=floats(4, 2),
     i=[[2, 0], [2, 3], [1, 1]],
 )
@@ -105,7 +105,7 @@ add(
 # Rows that go different ways. tests/autodiff has those that TensorFlow cannot run.
 
 add(
-    "tf.vectorized_map(lambda a: tf.cond(a[0] > 0, lambda: tf.sin(a) * w, lambda: a * a), -x)",
+    "tf.vectorized_map(lambda a: tf.cond(a[0] > 0, lambda: tf.sin(a) * w, lambda: a * a), 2 * x)",
     x=[[1.0, 2.0], [-1.0, 0.5], [0.3, -2.0]],
     w=floats(2),
 )

@@ -51,6 +51,8 @@ class DirectPlan(dict[DType, Kernel | None]):
             return None
         if signature.outputs[0].type_attr not in (None, signature.main_type):
             return None
+        if signature.main_type in signature.attribute_readers:
+            return None
         first, *others = signature.inputs
 
         def is_operand(argument: Argument) -> bool:

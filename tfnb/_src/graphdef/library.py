@@ -42,14 +42,13 @@ _notifiers: dict[str, list[weakref.finalize[Any, Any]]] = {}
 def add_function_def(function_def: Any) -> None:
     """Adds a function, which may call those that are in the library already.
 
-    >>> from tfnb._src.graphdef import library
     >>> double = tf.function(lambda x: x * 2).get_concrete_function(tf.TensorSpec([]))
     >>> message = double.function_def
     >>> message.signature.name = "Double"
-    >>> library.add_function_def(message)
-    >>> float(library.call_function("Double", [4.0])[0])
+    >>> tf.runtime.add_function_def(message)
+    >>> float(tf.runtime.call_function("Double", [4.0])[0])
     8.0
-    >>> library.remove_function("Double")
+    >>> tf.runtime.remove_function("Double")
     """
     require_message(function_def, "FunctionDef", "function_def")
     message = protos.FunctionDef.FromString(function_def.SerializeToString())

@@ -71,12 +71,13 @@ def CollectiveGather(
     timeout_seconds: float = 0.0,
 ) -> T:
     """Joins the inputs of all members of a group along the first axis."""
-    _gathered_shape(TensorShape(input.shape))
+    _gathered_shape(TensorShape(input.shape), group_size=group_size)
     what = f"a gather of rows of {T.name}{list(input.shape[1:])}"
     keys = group_key, instance_key
     return torch.cat(_everyones(what, input, group_size, keys, timeout_seconds))
 
 
 @CollectiveGather.shape
-def _gathered_shape(input: TensorShape, **_: Any) -> TensorShape:
-    return TensorShape([None]) + input.with_rank_at_least(1)[1:]
+def _gathered_shape(input: TensorShape, *, group_size: int, **_: Any) -> TensorShape:
+    row = input.with_rank_at_least(1)[1:]
+    return input if group_size == 1 else TensorShape([None]) + row
