@@ -48,7 +48,12 @@ from tfnb.dtypes import *
 from tfnb.version import VERSION as __version__
 
 # Names that are loaded on first use, and where each comes from.
-_LAZY: dict[str, str] = {}
+_LAZY: dict[str, str] = {
+    "RaggedTensor": "tfnb._src.values.ragged.tensor",
+    "RaggedTensorSpec": "tfnb._src.values.ragged.tensor",
+    "SparseTensor": "tfnb._src.values.sparse_tensor",
+    "SparseTensorSpec": "tfnb._src.values.sparse_tensor",
+}
 
 _wiring.connect()
 _defaults.connect()
