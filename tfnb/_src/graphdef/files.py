@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import Any
 
 from tfnb._src.core.graph import Graph
+from tfnb._src.filesystem import paths, streams
 from tfnb._src.graphdef.reading import require_message
 
 
@@ -33,13 +33,6 @@ def write_graph(
         if as_text
         else message.SerializeToString(deterministic=True)
     )
-    path = Path(logdir, name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # A write that fails half way must not cost the file that was there.
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    return str(path)
+    path = paths.join(logdir, name)
+    streams.write_bytes(path, content)
+    return path
