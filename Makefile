@@ -20,7 +20,7 @@ DOCS_REPOSITORY := https://github.com/tensorflow/docs.git
 DOCS_COMMIT := 7c3650212
 
 .PHONY: lab test lint lint-python lint-extension format extension oracle cases \
-	parity parity-guides parity-examples bench pins
+	exchange parity parity-guides parity-examples bench pins
 
 lab: $(VENV_READY)
 	$(VENV)/tfnb lab $(ARGS)
@@ -51,6 +51,9 @@ oracle: $(ORACLE_READY)
 cases: $(ORACLE_READY)
 	$(ORACLE)/python tools/record_cases.py $(ARGS)
 
+exchange: $(VENV_READY) $(ORACLE_READY)
+	$(VENV)/python -m tools.exchange_graphs --oracle $(ORACLE)/python $(ARGS)
+
 parity: parity-guides parity-examples
 
 parity-guides: $(VENV_READY) $(ORACLE_READY) | $(DOCS)
@@ -68,6 +71,7 @@ pins: $(VENV_READY)
 $(VENV_READY): pyproject.toml requirements/dev.txt
 	$(PYTHON) -m venv .venv
 	$(VENV)/python -m pip install --constraint requirements/dev.txt --editable ".[dev]"
+	$(VENV)/python -m compileall -q tfnb
 	touch $@
 
 # What parity recorded on the previous oracle may not hold on the new one.

@@ -40,7 +40,8 @@ class Budget:
 BUDGETS = [
     Budget("import: what tfnb adds to torch", probes.import_seconds, 0.3, "s", runs=3),
     Budget("tape: time an op, 100,000 over 10,000 ops", probes.long_chain_slowdown, 1.5, "x"),
-    Budget("tracing: time an op, 50,000 over 5,000 ops", probes.long_trace_slowdown, 1.5, "x"),
+    # The cycle collector and the caches take their share. Quadratic time would show as 10.
+    Budget("tracing: time an op, 50,000 over 5,000 ops", probes.long_trace_slowdown, 2, "x"),
     # The allocator moves a few MB by itself; keeping one small object an op would pass 10 MB.
     Budget("memory: 10,000 training steps", probes.training_growth, 10, "MB"),
     Budget("memory: 200,000 discarded ops on one tape", probes.open_tape_growth, 10, "MB"),

@@ -69,7 +69,8 @@ def test_names_that_differ_only_in_case_are_kept(parse):
 def test_control_inputs_devices_and_shapes(parse):
     text = f"""{X} node {{ name: "first" op: "NoOp" }}
         node {{ name: "y" op: "Neg" input: "x" input: "^first" device: "/cpu:0"
-            attr {{ key: "_output_shapes" value {{ list {{ shape {{ dim {{ size: 3 }} }} }} }} }} }}"""
+            attr {{ key: "_output_shapes"
+                value {{ list {{ shape {{ dim {{ size: 3 }} }} }} }} }} }}"""
     with tf.Graph().as_default():
         first, y = tf.import_graph_def(parse(text), return_elements=["first", "y:0"])
         other = tf.no_op()
@@ -146,7 +147,7 @@ def test_names_and_attributes_never_become_code(capsys):
 def test_all_unknown_ops_are_listed(parse):
     text = calling("f", function("f", "Bar")) + 'node { name: "a" op: "Foo" }'
     text += 'node { name: "b" op: "PyFunc" } node { name: "c" op: "Switch" }'
-    with pytest.raises(tf.errors.NotFoundError, match="'Bar', 'Foo', 'PyFunc', 'Switch'.*freeze"):
+    with pytest.raises(tf.errors.NotFoundError, match=r"'Bar', 'Foo', 'PyFunc', 'Switch'.*freeze"):
         run(parse(text))
 
 

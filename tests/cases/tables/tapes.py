@@ -175,6 +175,7 @@ for source in (
     "slope(tf.function(tf.custom_gradient(lambda a: (a, lambda u: tf.ones(3)))), x)",
     "slope(tf.custom_gradient(lambda a: (a, lambda u: (u, u))), x)",
     "slope(tf.custom_gradient(lambda a: (a, lambda u: None)), x)",
-    "tf.function(lambda: tf.custom_gradient(lambda a: (a[::-1] * x, lambda u: u))(np.ones(2, 'f')))()",
+    "tf.function(lambda: tf.custom_gradient(lambda a: (a[::-1] * x, lambda u: u))"
+    "(np.ones(2, 'f')))()",
 ):
     add(source, x=[1.0, 2.0])

@@ -18,7 +18,8 @@ add(
 )
 for flip_a, flip_b in ((True, False), (False, True), (True, True)):
     add(
-        f"tf.vectorized_map(lambda a: tf.sin(tf.matmul(w, tf.matmul(a, w, {flip_a}, {flip_b}))), x)",
+        "tf.vectorized_map(lambda a: "
+        f"tf.sin(tf.matmul(w, tf.matmul(a, w, {flip_a}, {flip_b}))), x)",
         x=floats(3, 2, 2),
         w=floats(2, 2),
     )

@@ -7,7 +7,7 @@ that is being built. Nothing else in the runtime asks which of these is happenin
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tfnb._src.base import dtypes
@@ -110,6 +110,34 @@ def dispatch(op: OpDef, *args: Any, name: str | None = None, **attrs: Any) -> An
     for recorder in state.recorders:
         recorder.record(op, args, attrs, (output,))
     return output
+
+
+def with_shortcut(op: OpDef, operator: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """A binary operator that runs `op` itself on a plain tensor and its like, or a number.
+
+    On small tensors each Python call costs a tenth of the whole, and this saves three. Anything
+    unusual, a failure too, is left to `operator`.
+    """
+    plan: Any = op.direct
+
+    def shortcut(x: Any, y: Any) -> Any:
+        state = local.state
+        device = state.direct_device
+        dtype, output = x._dtype, None
+        if type(x) is EagerTensor and x._device is device and (kernel := plan[dtype]):
+            try:
+                z = scalar(y, dtype, device) if type(y) is float or type(y) is int else y
+                if type(z) is EagerTensor and z._dtype is dtype and z._device is device:
+                    output = EagerTensor(kernel(x._value, z._value), dtype, device)
+            except Exception:
+                pass
+        if output is None:
+            return operator(x, y)
+        for recorder in state.recorders:
+            recorder.record(op, (x, z), {}, (output,))
+        return output
+
+    return shortcut
 
 
 def _with_operands_converted(args: Sequence[Any], is_binary: bool, device: Device) -> Any:

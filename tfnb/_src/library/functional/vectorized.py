@@ -63,7 +63,7 @@ def vectorized_map(
     if looped := ", ".join(sorted(_looped_ops(nodes, row))):
         if not fallback_to_while_loop:
             raise ValueError(
-                f"{looped} cannot be vectorised. Set `fallback_to_while_loop` to loop over the rows."
+                f"{looped} cannot be vectorised. Set `fallback_to_while_loop` to use a loop."
             )
         if warn:
             get_logger().warning("%s cannot be vectorised, and will loop over the rows.", looped)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tfnb._src.base import dtypes, provenance
-from tfnb._src.core.dispatch import dispatch
+from tfnb._src.core.dispatch import dispatch, with_shortcut
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import EagerTensor, Operand
 from tfnb._src.library.graphs import inside_function
@@ -126,3 +126,10 @@ OPERATORS: Methods = {
     "__abs__": lambda x: abs(x),
     "__invert__": _invert,
 }
+for _name, _op in {
+    "__add__": arithmetic.AddV2,
+    "__sub__": arithmetic.Sub,
+    "__mul__": arithmetic.Mul,
+    "__truediv__": arithmetic.RealDiv,
+}.items():
+    OPERATORS[_name] = with_shortcut(_op, OPERATORS[_name])

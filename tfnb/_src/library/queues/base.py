@@ -181,7 +181,7 @@ class QueueBase:
         if len(values) > len(self._dtypes):
             get_logger().warning(
                 f"A list of {len(values)} was given to a queue of {len(self._dtypes)} components, "
-                "and the rest is ignored, as in TensorFlow. To enqueue one vector, put it in a list."
+                "and the rest is ignored, as in TensorFlow. Put a single vector in a list."
             )
         return [
             convert_to_tensor(value, dtype, name=f"{node_name}component_{index}/")
