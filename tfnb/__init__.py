@@ -15,8 +15,6 @@ from tfnb import (
     linalg,
     math,
     nest,
-    nn,
-    random,
     raw_ops,
     types,
     version,
@@ -49,6 +47,8 @@ from tfnb.version import VERSION as __version__
 
 # Names that are loaded on first use, and where each comes from.
 _LAZY: dict[str, str] = {
+    "load_library": "tfnb._src.devices.op_libraries",
+    "load_op_library": "tfnb._src.devices.op_libraries",
     "RaggedTensor": "tfnb._src.values.ragged.tensor",
     "RaggedTensorSpec": "tfnb._src.values.ragged.tensor",
     "SparseTensor": "tfnb._src.values.sparse_tensor",

@@ -8,10 +8,16 @@ import re
 from typing import Any
 
 _PART = re.compile(
-    r"job:(?P<job>[\w-]+)|replica:(?P<replica>\d+)|task:(?P<task>\d+)"
-    r"|(?:device:(?P<device_type>[A-Za-z]\w*)|(?P<short_type>(?i:cpu|gpu)))"
+    r"job:(?P<job>[^:\s]+)|replica:(?P<replica>\d+)|task:(?P<task>\d+)"
+    r"|(?:device:(?P<device_type>[A-Za-z]\w*)(?=:)|(?P<short_type>(?i:cpu|gpu|tpu|custom)))"
     r"(?::(?:(?P<device_index>\d+)|\*))?"
 )
+_HINTS = {
+    "cuda": "What torch calls 'cuda:0' is '/GPU:0' here.",
+    "physical_device": "Ops run on logical devices: see tf.config.list_logical_devices().",
+}
+_USUAL_HINT = "A name looks like '/CPU:0' or '/job:localhost/device:GPU:1'."
+_FIELD_TYPES = {"job": str, "replica": int, "task": int, "device_type": str, "device_index": int}
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -29,25 +35,28 @@ class DeviceSpec:
     device_index: int | None = None
 
     def __post_init__(self) -> None:
+        for field, kind in _FIELD_TYPES.items():
+            if (value := getattr(self, field)) is not None:
+                object.__setattr__(self, field, kind(value))
         if self.device_type in ("cpu", "gpu"):
             object.__setattr__(self, "device_type", self.device_type.upper())
 
     @staticmethod
     @functools.lru_cache(maxsize=256)
-    def from_string(spec: str) -> DeviceSpec:
+    def from_string(spec: str | None) -> DeviceSpec:
         fields: dict[str, Any] = {}
-        for part in filter(None, spec.split("/")):
+        for part in filter(None, (spec or "").split("/")):
             match = _PART.fullmatch(part)
             if match is None:
-                raise ValueError(
-                    f"Cannot read {part!r} in the device name {spec!r}. "
-                    "A name looks like '/CPU:0' or '/job:localhost/device:GPU:1'."
-                )
+                hint = _HINTS.get(part.partition(":")[0], _USUAL_HINT)
+                raise ValueError(f"Cannot read {part!r} in the device name {spec!r}. {hint}")
+            if match["short_type"] and "device_type" in fields:
+                raise ValueError(f"The device name {spec!r} has more than one type of device.")
             for field, text in match.groupdict().items():
                 if text is not None and field == "short_type":
                     fields["device_type"] = text.upper()
                 elif text is not None:
-                    fields[field] = text if field in ("job", "device_type") else int(text)
+                    fields[field] = text
         return DeviceSpec(**fields)
 
     def parse_from_string(self, spec: str) -> DeviceSpec:
@@ -69,4 +78,4 @@ class DeviceSpec:
         return text
 
     def __repr__(self) -> str:
-        return f"DeviceSpec({self.to_string()!r})"
+        return f"<DeviceSpec({', '.join(f'{k}={v}' for k, v in vars(self).items())})>"

@@ -25,6 +25,7 @@ class Settings:
     soft_placement: bool = True
     copy_policy: str = "silent"
     run_functions_eagerly: bool = False
+    is_deterministic: bool = False
     # Where ops go outside every `building` block. It is None unless eager execution is disabled.
     base_graph: Graph | None = None
 
@@ -55,6 +56,8 @@ class ThreadState:
         self.requested_device = devices.ANYWHERE
         self.device_around = devices.ANYWHERE  # what eager code asked for, around a trace
         self.executor: Any = None  # takes the ops, while they run asynchronously
+        self.distribution: Any = None  # the strategy, and the replica, that the code runs for
+        self.variable_creators: tuple[Any, ...] = ()
         self.tapes: tuple[Any, ...] = ()
         self.accumulators: tuple[Any, ...] = ()
         self.recorders: tuple[Recorder, ...] = ()

@@ -117,8 +117,14 @@ CUSTOM = "CUSTOM"
 def hardware() -> tuple[Hardware, ...]:
     """The host, then each GPU. Found on first use, so that importing does not touch CUDA."""
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    if count:
+        allow_tensor_float_32(True)  # TensorFlow's default
     gpus = (Hardware("GPU", i, torch.device("cuda", i)) for i in range(count))
     return (Hardware("CPU", 0, HOST.torch_device), *gpus)
+
+
+def allow_tensor_float_32(enabled: bool) -> None:
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = enabled
 
 
 def all_devices() -> tuple[Device, ...]:

@@ -46,6 +46,11 @@ def moved(payload: Any, device: torch.device) -> Any:
     return payload.to(device, non_blocking=device.type == "cuda")
 
 
+def compact(payload: torch.Tensor) -> torch.Tensor:
+    """A payload that others can read as plain row-major memory. Only a view needs a copy."""
+    return payload.resolve_conj().resolve_neg().contiguous()
+
+
 def nbytes(payload: Any) -> int:
     if isinstance(payload, np.ndarray):
         return sum(map(len, payload.flat))

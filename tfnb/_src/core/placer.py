@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 # These only hand tensors on, so they run on any device, and are the way to ask for a copy.
 _COPYING_OPS = ("Identity", "IdentityN")
 # Their results go on to be axes and shapes, which kernels take in Python.
-_MEASURING_OPS = {"Shape", "Size", "Rank"}
-_SIZE_ARITHMETIC = {
-    *("StridedSlice", "Unpack", "Pack", "ConcatV2", "Cast"),
-    *("Prod", "Sum", "AddV2", "Sub", "Mul", "FloorDiv", "Maximum", "Minimum"),
+MEASURING_OPS = {"Shape", "Size", "Rank"}
+# On sizes, these give results that are about as small.
+SIZE_ARITHMETIC = {
+    *("StridedSlice", "Slice", "GatherV2", "Unpack", "Pack", "ConcatV2", "Reshape", "ExpandDims"),
+    *("Prod", "Sum", "AddV2", "Sub", "Mul", "FloorDiv", "FloorMod", "Maximum", "Minimum", "Cast"),
+    *("Equal", "NotEqual", "Less", "GreaterEqual", "SelectV2", "InvertPermutation"),
 }
 # CUDA multiplies matrices and slides windows only in floating point.
 _FLOATING_ON_GPU = {
@@ -35,11 +37,11 @@ def place(
     op: OpDef, inputs: Sequence[Any], attrs: Mapping[str, Any], scope: Placement
 ) -> Placement:
     """The scope's choice, unless the op is tied to a variable, a custom device or the host."""
-    if scope.is_fallback and not settings.soft_placement:
+    if scope.is_fallback and (reason := _why_no_fallback(scope, inputs)):
         names = ", ".join(device.name for device in devices.all_devices())
         raise errors.invalid_argument(
             f"Cannot run {op.name} on {scope.requested.to_string()}: there is no such device, and "
-            f"soft placement is off. The devices are {names}."
+            f"{reason}. The devices are {names}."
         )
     if devices.is_alone(scope.device):
         return scope
@@ -64,17 +66,27 @@ def place(
     return scope
 
 
+def _why_no_fallback(scope: Placement, inputs: Sequence[Any]) -> str | None:
+    if not settings.soft_placement:
+        return "soft placement is off"
+    # A graph from a cluster may still run here, so only an eager op is held to its job.
+    is_foreign = scope.requested.job not in (None, "localhost", devices.registry.job)
+    if is_foreign and any(isinstance(x, EagerTensor) for x in inputs):
+        return f"this process is not in the job {scope.requested.job!r}"
+    return None
+
+
 def _is_about_sizes(op: OpDef, inputs: Sequence[Any]) -> bool:
     """Whether an eager op measures a tensor, or only works on what was measured."""
     homes = [x._device for x in inputs if isinstance(x, EagerTensor)]
-    if op.name in _SIZE_ARITHMETIC:
+    if op.name in SIZE_ARITHMETIC:
         return bool(homes) and all(home.host_side_of for home in homes)
-    return bool(homes) and op.name in _MEASURING_OPS
+    return bool(homes) and op.name in MEASURING_OPS
 
 
 def is_special_on_gpu(op: OpDef, dtype: Any) -> bool:
     """Whether a GPU may not simply run this op on inputs that it has, as the fast path would."""
-    return op.name in _MEASURING_OPS or _lacks_gpu_kernel(op, dtype)
+    return op.name in MEASURING_OPS or _lacks_gpu_kernel(op, dtype)
 
 
 def _lacks_gpu_kernel(op: OpDef, dtype: Any) -> bool:

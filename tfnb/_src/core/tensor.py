@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
-from tfnb._src.base import shapes
+from tfnb._src.base import errors, shapes
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import payloads
@@ -165,7 +165,10 @@ class EagerTensor(Tensor):
         array([1, 2], dtype=int32)
         """
         array = self._read()
-        return array.copy() if array.ndim else array[()]
+        given = array.copy() if array.ndim else array[()]
+        for observer in observers:
+            observer.array_given(self, given)
+        return given
 
     def _read(self) -> np.ndarray:
         if self._dtype._is_handle:
@@ -178,6 +181,22 @@ class EagerTensor(Tensor):
         if copy is False:
             raise ValueError("A tensor cannot be viewed as an array without a copy.")
         return np.array(self._read(), dtype=dtype, order="C")
+
+    def __dlpack__(self, *, max_version: Any = None, **options: Any) -> Any:
+        # The capsule is of the older kind, for which NumPy makes a read-only array.
+        payload = self._shareable()
+        # One payload stands for every 1.0 in the process, so no other library may write to it.
+        return (payloads.compact(payload) if payload.ndim else payload.clone()).__dlpack__(
+            **options
+        )
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._shareable().__dlpack_device__()
+
+    def _shareable(self) -> Any:
+        if self._dtype._torch is None:
+            raise errors.invalid_argument(f"DLPack cannot share a {self._dtype.name} tensor.")
+        return self._value
 
     def __bool__(self) -> bool:
         array = self._read()

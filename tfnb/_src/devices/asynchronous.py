@@ -188,8 +188,9 @@ def async_scope() -> Iterator[None]:
         async_clear_error()
         raise
     except BaseException:
-        local.state.executor._deadline.cancel("The block that queued this op was interrupted.")
-        local.state.executor = Executor()
+        if local.state.executor is not None:
+            local.state.executor._deadline.cancel("The block that queued this op was interrupted.")
+            local.state.executor = Executor()
         raise
     finally:
         set_synchronous_execution(was_synchronous)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -37,6 +38,7 @@ class LogicalDeviceConfiguration(NamedTuple):
 
 
 _configurations: dict[Hardware, list[LogicalDeviceConfiguration]] = {}
+_adding = threading.RLock()
 
 
 def _physical(hardware: Hardware) -> PhysicalDevice:
@@ -92,6 +94,10 @@ def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
             hardware.is_visible = hardware in wanted
 
 
+def local_name(device: Device) -> str:
+    return device.name.removeprefix("/job:localhost/replica:0/task:0")
+
+
 def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
     """The devices that ops can be placed on, or only those of one type.
 
@@ -99,7 +105,7 @@ def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
     LogicalDevice(name='/device:CPU:0', device_type='CPU')
     """
     return [
-        LogicalDevice(device.name.removeprefix("/job:localhost/replica:0/task:0"), device.type)
+        LogicalDevice(local_name(device), device.type)
         for device in devices.all_devices()
         if device_type in (None, device.type)
     ]
@@ -150,7 +156,7 @@ def set_logical_device_configuration(
 
 
 def add_devices(*added: Device) -> None:
-    with context.changing_devices() as registry:
+    with _adding, context.changing_devices() as registry:
         together = [*devices.all_devices(), *added]
         registry.logical = tuple(sorted(together, key=lambda device: device.type != "CPU"))
 
@@ -163,6 +169,8 @@ def ensure_cpus(count: int) -> list[str]:
     """
     if type(count) is not int or not 0 < count <= MAX_CPUS:
         raise ValueError(f"The number of CPUs must be from 1 to {MAX_CPUS}, not {count!r}.")
-    present = len(list_logical_devices("CPU"))
-    add_devices(*(Device("CPU", index, HOST.torch_device) for index in range(present, count)))
+    with _adding:
+        missing = range(len(list_logical_devices("CPU")), count)
+        if missing:  # a change makes every function generate its code again
+            add_devices(*(Device("CPU", index, HOST.torch_device) for index in missing))
     return [device.name for device in devices.all_devices()[:count]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -34,18 +35,18 @@ class CustomDevice:
         self._device = Device(devices.CUSTOM, _next_index(), HOST.torch_device, _Handler(self))
         with context.changing_devices() as registry:
             registry.custom[self._device.index] = self._device
-        self._scope = scopes.device(self.name)
+        self._per_thread = threading.local()
 
     @property
     def name(self) -> str:
         return self._device.name
 
     def __enter__(self) -> Any:
-        self._scope.__enter__()
+        vars(self._per_thread).setdefault("scope", scopes.device(self.name)).__enter__()
         return self
 
     def __exit__(self, *error: Any) -> None:
-        self._scope.__exit__(*error)
+        self._per_thread.scope.__exit__(*error)
 
     def wrap(self, content: Any, dtype: Any, shape: Any) -> Tensor:
         """A tensor on this device that stands for `content`."""

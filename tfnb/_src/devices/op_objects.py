@@ -8,9 +8,10 @@ from typing import Any
 from tfnb._src.base import dtypes, errors, nest, protos
 from tfnb._src.core import context, devices, placer, scopes
 from tfnb._src.core.conversion import convert_to_tensor
-from tfnb._src.core.op_def import OpDef, registry
+from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.signature import Argument
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.devices.api_defs import find_op
 from tfnb._src.graphdef import attributes
 
 
@@ -30,16 +31,17 @@ class Op:
 
     def reset(self, type: str | None = None, device: str | None = None) -> None:
         """Drops the inputs and the attributes, so that this can be another call."""
-        if type is not None and type not in registry:
-            raise errors.NotFoundError(None, None, f"There is no op named {type!r}.")
+        definition = self._definition if type is None else find_op(type)
         self.set_device(device)
-        self._definition: OpDef = self._definition if type is None else registry[type]
+        self._definition: OpDef = definition
         self._groups: list[Any] = []  # a tensor or a list of them, for each input so far
         self._attrs: dict[str, Any] = {}
 
     @classmethod
     def _bound(cls, definition: OpDef, inputs: Sequence[Any], attrs: dict[str, Any]) -> Op:
-        op = cls(definition.name)
+        # Not by name: the op may have been declared again since, or carry another gradient.
+        op = cls.__new__(cls)
+        op._definition, op._device = definition, None
         op._attrs = dict(attrs)
         op._groups = list(definition.signature.group(list(inputs), attrs))
         return op
@@ -65,7 +67,7 @@ class Op:
     def set_device(self, name: str | None) -> None:
         """Says where the op is to run. With None, the scope around `execute` decides."""
         scopes.device(name)  # refuses a malformed name now
-        self._device = name
+        self._device: str | None = name
 
     def set_attr(self, name: str, value: Any) -> None:
         signature = self._definition.signature

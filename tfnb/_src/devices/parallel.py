@@ -9,6 +9,8 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from tfnb._src.base import errors, nest
 from tfnb._src.base.device_names import DeviceSpec
 from tfnb._src.control.custom_gradient import custom_gradient
@@ -37,15 +39,16 @@ class ParallelDevice(CustomDevice):
 
     def __init__(self, components: Sequence[str]) -> None:
         # Holding the devices keeps the custom ones among them alive.
-        self._underlying = [_existing_device(name) for name in components]
-        if isinstance(components, str) or not 0 < len(components) == len(set(self._underlying)):
+        names = () if isinstance(components, str) else components
+        self._underlying = [_existing_device(name) for name in names]
+        if not 0 < len(components) == len(set(self._underlying)):
             raise ValueError(
                 f"`components` must be a list of distinct devices, not {components!r}."
             )
         super().__init__()
         self.components = tuple(device.name for device in self._underlying)
         self._threads = [
-            concurrent.futures.ThreadPoolExecutor(1, f"tfnb-{each.type}:{each.index}")
+            concurrent.futures.ThreadPoolExecutor(1, f"tfnb-{each.short_name}")
             for each in self._underlying
         ]
         self._submitting = threading.Lock()
@@ -60,7 +63,7 @@ class ParallelDevice(CustomDevice):
             )
         return nest.map_structure(
             lambda *leaves: self._joined(list(map(_copied_to, self.components, leaves))),
-            *tensors,
+            *map(_numbers_as_tensor, tensors),
             expand_composites=True,
         )
 
@@ -133,7 +136,7 @@ class ParallelDevice(CustomDevice):
     def summarize(self, tensor: Tensor) -> str:
         pairs = zip(self._underlying, self.unwrap(tensor), strict=True)
         texts = [
-            f'"{device.type}:{device.index}": '
+            f'"{device.short_name}": '
             + (device.handler.describe(part) if device.handler else part._text(str))
             for device, part in pairs
         ]
@@ -189,6 +192,12 @@ def _existing_device(name: Any) -> devices.Device:
             f"There is no device {name!r}. tfnb.runtime.ensure_cpus makes logical CPUs."
         )
     return placement.device
+
+
+def _numbers_as_tensor(value: Any) -> Any:
+    """A list of plain numbers is one tensor, and not a nest of scalars."""
+    is_literal = isinstance(value, list) and all(map(np.isscalar, nest.flatten(value)))
+    return convert_to_tensor(value) if is_literal else value
 
 
 def _copied_to(device: str, value: Any) -> Tensor:

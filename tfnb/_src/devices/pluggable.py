@@ -12,6 +12,7 @@ from tfnb._src.base.device_names import DeviceSpec
 from tfnb._src.core import context, devices
 from tfnb._src.core.devices import Device
 from tfnb._src.core.op_def import registry
+from tfnb._src.devices.api_defs import find_op
 from tfnb._src.devices.configuration import MAX_CPUS, add_devices
 
 _Kernel = Callable[..., Any]
@@ -43,12 +44,15 @@ def register_device_type(device_type: str, count: int = 1, torch_device: Any = "
         raise ValueError(f"{device_type!r} cannot be a type of device. Try one such as 'TOY'.")
     if type(count) is not int or not 0 < count <= MAX_CPUS:
         raise ValueError(f"`count` must be from 1 to {MAX_CPUS}, not {count!r}.")
+    memory = torch.device(torch_device)
+    present = [each for each in devices.all_devices() if each.type == device_type]
+    if [each.torch_device for each in present if not each.is_plain] == [memory] * count:
+        return [device.name for device in present]  # the same cell has run again
     if device_type in {"GPU", devices.CUSTOM, *(each.type for each in devices.all_devices())}:
         raise errors.AlreadyExistsError(
             None, None, f"The device type {device_type} exists already."
         )
     kernels: dict[str, _Kernel] = {}
-    memory = torch.device(torch_device)
     added = [Device(device_type, index, memory, kernels=kernels) for index in range(count)]
     add_devices(*added)
     return [device.name for device in added]
@@ -63,10 +67,8 @@ def register_kernel(op_type: str, device_type: str) -> Callable[[_Kernel], _Kern
     kernels = tables.get(device_type)
     if kernels is None:
         raise errors.NotFoundError(None, None, f"{device_type!r} is no pluggable type of device.")
-    if op_type not in registry:
-        raise errors.NotFoundError(None, None, f"There is no op named {op_type!r}.")
     # Generated code leaves out an attribute that has its default, and eager code does not.
-    defaults = registry[op_type].signature.defaults
+    defaults = find_op(op_type).signature.defaults
 
     def register(kernel: _Kernel) -> _Kernel:
         def run(device: Device, /, *inputs: Any, **attrs: Any) -> Any:

@@ -47,6 +47,7 @@ class _Value(NamedTuple):
     tensor: SymbolicTensor
     local: str | None
     is_python: bool = False
+    is_size: bool = False  # a payload that stays in the host's memory, beside a GPU
 
 
 def generate(function: GraphFunction, home: Device, with_probes: bool) -> Executable:
@@ -94,6 +95,8 @@ class _Writer:
     def write_node(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
         if not self.has_one_device or node.requested_device is not devices.ANYWHERE:
             device = placement_of(node, device).device
+            if device.type == "GPU" and _is_about_sizes(node, inputs):
+                device = device.host_side
         if self.with_probes:
             start = self.source.fresh_name("start")
             clock = self.source.reference(timing.now, "clock")
@@ -112,14 +115,19 @@ class _Writer:
                 self.source.reference(*p) for p in ((report_node, "probe"), (node.origin, "node"))
             )
             seen = ", ".join(self.payload(result, None) for result in results)
-            self.source.emit(f"{probe}({traced}, [{seen}], {start})")
+            given = ", ".join(
+                self.payload(x, None) if x.tensor._dtype._is_differentiable else "None"
+                for x in inputs
+            )
+            self.source.emit(f"{probe}({traced}, [{seen}], {start}, None, [{given}])")
         return results
 
     def write_kernel(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
         op, signature, source = node.definition, node.definition.signature, self.source
         declared = signature.flat_inputs(node.attrs, len(inputs))
+        destination = None if device.host_side_of else device
         flat = [
-            self.python(x) if declared[index].on_host else self.payload(x, device)
+            self.python(x) if declared[index].on_host else self.payload(x, destination)
             for index, x in enumerate(inputs)
         ]
         grouped = signature.group(flat, node.attrs)
@@ -132,7 +140,7 @@ class _Writer:
             arguments.append(f"device={source.reference(device.torch_device, 'device')}")
         dtype = node.attrs.get(signature.main_type or "")
         kernel = source.reference(device.kernel_of(op, dtype), op.name)
-        results = [self.new_local(y) for y in node.outputs]
+        results = [self.new_local(y)._replace(is_size=not destination) for y in node.outputs]
         target = _locals(results) if signature.returns_one else f"[{_locals(results)}]"
         source.emit(f"{target + ' = ' if results else ''}{kernel}({', '.join(arguments)})")
         return results
@@ -188,7 +196,8 @@ class _Writer:
     def is_at_hand(self, value: _Value) -> bool:
         """Whether its Python value is cheap to get. Reading from a GPU would make it wait."""
         is_scalar = value.tensor._shape._dims == ()
-        return value.is_python or value.local is None or (is_scalar and self.has_one_memory)
+        is_on_host = self.has_one_memory or value.is_size
+        return value.is_python or value.local is None or (is_scalar and is_on_host)
 
     def payload(self, value: _Value, device: Device | None) -> str:
         """An expression for the payload: on `device`, or wherever it is."""
@@ -204,7 +213,8 @@ class _Writer:
             text = f"{source.reference(torch.tensor, 'tensor')}({text}, dtype={dtype})"
         if device is None or self.has_one_memory or tensor._dtype._torch is None:
             return text
-        return f"{text}.to({source.reference(device.torch_device, 'device')})"
+        without_wait = ", non_blocking=True" * (device.torch_device.type == "cuda")
+        return f"{text}.to({source.reference(device.torch_device, 'device')}{without_wait})"
 
     def python(self, value: _Value) -> str:
         """An expression for the value as a Python number or list."""
@@ -225,6 +235,17 @@ def placement_of(node: Operation, default: Device) -> devices.Placement:
     else:
         scope = devices.choose_device(node.requested_device)
     return placer.place(node.definition, node.inputs, node.attrs, scope)
+
+
+def _is_about_sizes(node: Operation, inputs: Sequence[_Value]) -> bool:
+    """Whether a node measures a tensor, or makes a few integers of what the host has already."""
+    if node.type in placer.MEASURING_OPS:
+        return True
+    is_integral = all(y._dtype.is_integer or y._dtype.is_bool for y in node.outputs)
+    is_at_hand = all(
+        x.is_python or x.is_size or (x.local is None and not _is_large(x)) for x in inputs
+    )
+    return node.type in placer.SIZE_ARITHMETIC and is_integral and is_at_hand
 
 
 def _locals(values: Sequence[_Value]) -> str:

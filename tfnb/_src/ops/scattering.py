@@ -11,13 +11,15 @@ import numpy as np
 import torch
 
 from tfnb._src.base import dtypes, errors
-from tfnb._src.base.dtypes import DATA, INDEX, NUMERIC
+from tfnb._src.base.dtypes import DATA, INDEX, NUMERIC, REAL
 from tfnb._src.base.shapes import UNKNOWN, TensorShape
 from tfnb._src.core.gradient_rule import Shape
-from tfnb._src.core.kernel_adapters import same_bits
+from tfnb._src.core.kernel_adapters import same_bits, same_order
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T, Tindices
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.casting import as_type
+from tfnb._src.ops.comparison import Equal
 from tfnb._src.ops.creation import filled
 from tfnb._src.ops.gathering import Tparams, row_gradient
 from tfnb._src.ops.reshaping import Squeeze
@@ -57,6 +59,11 @@ def _all_below(coordinates: torch.Tensor, size: int) -> bool:
     return int(low) >= 0 and int(high) < size
 
 
+def zeroed_unless(exists: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+    """Leaving the other rows out would make a GPU stop, to tell how many remain."""
+    return rows.masked_fill(~exists.view(-1, *[1] * (rows.ndim - 1)), 0)
+
+
 def _as_slices(tensor: Any, depth: int) -> Any:
     return tensor.reshape((math.prod(tensor.shape[:depth]), *tensor.shape[depth:]))
 
@@ -70,9 +77,10 @@ def GatherNd(params: Tparams, indices: Tindices, *, bad_indices_policy: str = ""
     slices = _as_slices(params, indices.shape[-1])
     if exists is None:
         picked = slices.index_select(0, numbers)
+    elif len(slices):
+        picked = zeroed_unless(exists, slices.index_select(0, numbers * exists))
     else:
         picked = slices.new_zeros(len(numbers), *slices.shape[1:])
-        picked[exists] = slices[numbers[exists]]
     return picked.reshape(indices.shape[:-1] + slices.shape[1:])
 
 
@@ -104,7 +112,9 @@ def _(upstream: Tensor, params_shape: Shape, indices: Tensor, *, bad_indices_pol
     return ScatterNd(indices, upstream, shape, bad_indices_policy=bad_indices_policy)
 
 
-def _writes(sizes: Any, indices: torch.Tensor, updates: torch.Tensor, policy: str) -> Any:
+def _writes(
+    sizes: Any, indices: torch.Tensor, updates: torch.Tensor, policy: str, adds: bool = False
+) -> Any:
     """The numbers of the slices to write to, and a row of updates for each."""
     if not sizes or not updates.ndim:
         raise ValueError("Both the result and the updates need a rank of 1 or more")
@@ -113,11 +123,13 @@ def _writes(sizes: Any, indices: torch.Tensor, updates: torch.Tensor, policy: st
     if updates.shape != (*indices.shape[:-1], *sizes[depth:]) and (len(numbers) or updates.numel()):
         raise ValueError("The updates do not have the shape of what the indices name")
     rows = updates.reshape(len(numbers), *sizes[depth:])
+    if exists is not None and adds and all(sizes):
+        return numbers * exists, zeroed_unless(exists, rows)
     return (numbers, rows) if exists is None else (numbers[exists], rows[exists])
 
 
 def _added(result: torch.Tensor, indices: torch.Tensor, updates: torch.Tensor, policy: str) -> Any:
-    numbers, rows = _writes(result.shape, indices, updates, policy)
+    numbers, rows = _writes(result.shape, indices, updates, policy, adds=True)
     _as_slices(result, indices.shape[-1]).index_add_(0, numbers, rows)
     return result
 
@@ -193,6 +205,42 @@ def _(upstream: Tensor, indices: Tensor, *, bad_indices_policy: str) -> Any:
     return upstream, None, -GatherNd(upstream, indices, bad_indices_policy=bad_indices_policy)
 
 
+def fold_rows(table: torch.Tensor, places: torch.Tensor, rows: torch.Tensor, kind: str, include_self: bool = True) -> None:
+    """Folds each row into its place in a table, by "amax", "amin" or "prod"."""
+    spread = places.view(-1, *[1] * (rows.ndim - 1)).expand_as(rows)
+    table.scatter_reduce_(0, spread, rows, kind, include_self=include_self)
+
+
+def _extreme(tensor: torch.Tensor, indices: Any, updates: Any, policy: str, kind: str) -> Any:
+    result = _copy(tensor)
+    fold_rows(_as_slices(result, indices.shape[-1]), *_writes(tensor.shape, indices, updates, policy), kind)
+    return result
+
+
+@op(T=REAL, Tindices=INDEX, unsigned=same_order)
+def TensorScatterMax(tensor: T, indices: Tindices, updates: T, *, bad_indices_policy: str = "") -> T:
+    """A copy in which each update takes its place if it is larger."""
+    return _extreme(tensor, indices, updates, bad_indices_policy, "amax")
+
+
+@op(T=REAL, Tindices=INDEX, unsigned=same_order)
+def TensorScatterMin(tensor: T, indices: Tindices, updates: T, *, bad_indices_policy: str = "") -> T:
+    """A copy in which each update takes its place if it is smaller."""
+    return _extreme(tensor, indices, updates, bad_indices_policy, "amin")
+
+
+@TensorScatterMax.gradient
+@TensorScatterMin.gradient
+def _(upstream: Tensor, tensor: Tensor, indices: Tensor, updates: Tensor, output: Tensor, attrs: Any) -> Any:
+    # Those that tie for a place share its gradient equally.
+    stayed = as_type(Equal(tensor, output), tensor.dtype)
+    won = as_type(Equal(updates, GatherNd(output, indices, **attrs)), tensor.dtype)
+    shares = upstream / TensorScatterAdd(stayed, indices, won, **attrs)
+    return shares * stayed, None, GatherNd(shares, indices, **attrs) * won
+
+
+@TensorScatterMax.shape
+@TensorScatterMin.shape
 @TensorScatterUpdate.shape
 @TensorScatterAdd.shape
 @TensorScatterSub.shape

@@ -62,10 +62,11 @@ def SparseSoftmaxCrossEntropyWithLogits(features: T, labels: Tlabels) -> tuple[T
     rows, classes = features.shape
     if labels.shape != (rows,) or not classes:
         raise ValueError("There must be at least one class")
-    if not labels.is_cpu:  # a GPU could not recover from a bad index
-        check_indices(labels, classes, "labels")
     log_probabilities = torch.log_softmax(features, 1)
     columns = labels.long().unsqueeze(1)
+    if not labels.is_cpu:  # to report a bad label a GPU would have to stop, so its row is NaN
+        given, columns = columns, columns.clamp(0, classes - 1)
+        log_probabilities.masked_fill_(given != columns, torch.nan)
     try:
         picked = log_probabilities.gather(1, columns)
     except RuntimeError:

@@ -106,6 +106,13 @@ def _check_rows(variable: TensorShape, indices: TensorShape, updates: TensorShap
         raise ValueError(f"The updates must be a scalar or have shape {wanted}, not {updates}")
 
 
+def _harmless(indices: torch.Tensor, updates: torch.Tensor, shape: Any) -> Any:
+    """Makes bad rows add nothing. To report them, a GPU would have to stop in every step."""
+    safe = indices.clamp(0, shape[0] - 1)
+    is_bad = (safe != indices).reshape((*indices.shape, *[1] * (len(shape) - 1)))
+    return safe, _bits(updates).expand((*indices.shape, *shape[1:])).masked_fill(is_bad, 0)
+
+
 def _row_update(name: str, combine: Combine, allowed: frozenset[DType]) -> OpDef:
     def kernel(resource: Resource, indices: Tindices, updates: Dtype) -> None:
         """Combines the rows of a variable that `indices` names with those of `updates`."""
@@ -113,7 +120,10 @@ def _row_update(name: str, combine: Combine, allowed: frozenset[DType]) -> OpDef
             shape = resource.shape
             if not shape or (updates.ndim and updates.shape != (*indices.shape, *shape[1:])):
                 raise ValueError("The updates do not fit the variable")
-            check_indices(indices, shape[0])
+            if combine in (_add, _subtract) and shape[0] and not indices.is_cpu:
+                indices, updates = _harmless(indices, updates, shape)
+            else:
+                check_indices(indices, shape[0])
             _change(resource, 1, indices, updates, combine)
 
     update = op(name=name, effect=Effect.WRITES_STATE, dtype=allowed, Tindices=INDEX)(kernel)

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
-from tfnb._src.core.context import local
+from tfnb._src.core.context import local, settings
 from tfnb._src.core.graph import Graph
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.ops.random import Stream
@@ -78,6 +78,10 @@ def seeded(op: OpDef, op_seed: int | None, *variant: Any) -> dict[str, Any]:
     graph = local.state.graph
     seeding = _seeding_of(graph)
     if seeding.seed is None and op_seed is None:
+        if settings.is_deterministic:
+            raise RuntimeError(
+                f"{op.name} needs a seed under determinism: call tf.random.set_seed."
+            )
         return {}
     first = _DEFAULT_GLOBAL_SEED if seeding.seed is None else seeding.seed
     second = next(seeding.op_seeds) if op_seed is None else operator.index(op_seed)

@@ -1,0 +1,143 @@
+"""The case tables on a GPU: all of them on CUDA, or else a sample on the stand-in.
+
+test_gpu.py runs this file in a process of its own. With TFNB_CASE_STRIDE=1 it takes every case.
+"""
+
+import os
+import re
+
+import pytest
+import torch
+
+import tfnb as tf
+from tests.cases import checks, running
+from tests.cases.test_cases import CASES, recording
+from tests.devices import stand_in
+from tfnb._src.core import context, devices
+
+HAS_CUDA = torch.cuda.is_available()
+STRIDE = int(os.environ.get("TFNB_CASE_STRIDE", "1" if HAS_CUDA else "11"))
+SAMPLE = [
+    pytest.param(case, recorded, id=f"{family}: {case.key}")
+    for family, case in CASES[::STRIDE]
+    if (recorded := recording(family).get(case.key))
+]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _gpu():
+    if HAS_CUDA:
+        tf.config.experimental.enable_tensor_float_32_execution(False)
+    else:
+        stand_in.install()
+        found = (*devices.hardware(), devices.Hardware("GPU", 0, stand_in.device()))
+        devices.hardware = lambda: found
+        with context.changing_devices() as registry:
+            registry.logical = None
+
+
+@pytest.fixture(autouse=True)
+def _no_faults(request):
+    stand_in.faults.clear()
+    stand_in.waits.clear()
+    yield
+    if os.environ.get("WAITS"):
+        with open(os.environ["WAITS"], "a") as f:
+            f.writelines(w + "\n" for w in set(stand_in.waits))
+    assert not stand_in.faults
+
+
+@pytest.mark.parametrize(("case", "recorded"), SAMPLE)
+def test_case(case, recorded):
+    if isinstance(recorded["eager"], dict) and has_bad_index(case):
+        # A GPU may pass over it, but must survive it.
+        running.outcome(lambda: running.program(tf, case)(*running.tensors(tf, case)))
+        assert float(tf.ones([]) + 1) == 2
+        return
+    checks.check_eager(case, recorded)
+    if case.traced:
+        checks.check_traced(case, recorded)
+
+
+def has_bad_index(case):
+    try:
+        with tf.device("/CPU:0"):
+            running.program(tf, case)(*running.tensors(tf, case))
+    except Exception as error:
+        return bool(re.search(r"is not in \[0, |do not index into", str(error)))
+    return False
+
+
+def test_numbers_go_to_the_gpu_and_strings_stay():
+    v = tf.Variable([1.0])
+    for x in (tf.ones(2), tf.constant([1]) + 1, v + 1, tf.random.normal([2])):
+        assert x.device.endswith("GPU:0") and x.backing_device == x.device and not x._value.is_cpu
+    assert v.device.endswith("GPU:0")
+    assert tf.reshape(tf.constant(["a"]), []).device.endswith("CPU:0")
+
+
+def test_integer_products_fall_back_to_the_host():
+    x = tf.constant([[2]])
+    for _ in range(2):  # the second time could take the fast path
+        assert (x @ x).device.endswith("CPU:0")
+    assert int(tf.function(lambda: x @ x + 1)()[0, 0]) == 5
+
+
+def test_sizes_stay_on_the_host():
+    x = tf.ones([2, 3])
+    for size in (tf.shape(x), tf.size(x), tf.rank(x), tf.rank(x), tf.shape(x)[0] * tf.size(x)):
+        assert (size.device[-5:], size.backing_device[-5:]) == ("GPU:0", "CPU:0")
+    assert tf.reshape(x, [tf.shape(x)[1], -1]).shape == (3, 2)
+    assert not stand_in.waits
+
+
+def test_sizes_need_no_leave_to_be_copied(monkeypatch):
+    monkeypatch.setattr(context.settings, "copy_policy", "explicit")
+    assert int(tf.size(tf.ones(2)) + tf.constant(1)) == 3
+
+
+def test_bad_indices_give_what_they_give_on_tensorflows_gpus():
+    v = tf.Variable([1.0, 2.0])
+    v.scatter_add(tf.IndexedSlices(tf.constant([5.0, 7.0]), tf.constant([9, 0])))
+    assert v.numpy().tolist() == [8, 2]
+    assert tf.gather(v, [1, 9]).numpy().tolist() == [2, 0]
+    assert tf.gather_nd(v, [[1], [9]]).numpy().tolist() == [2, 0]
+    assert tf.scatter_nd([[1], [9]], [3, 4], [2]).numpy().tolist() == [0, 3]
+    losses = tf.nn.sparse_softmax_cross_entropy_with_logits([0, 9], tf.zeros([2, 2]))
+    assert tf.math.is_nan(losses).numpy().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("traced", [False, True])
+def test_a_training_step_never_waits(traced):
+    table, filters = tf.Variable(tf.ones([10, 4])), tf.Variable(tf.ones([2, 2, 1, 3]))
+
+    def step(ids, labels):
+        with tf.GradientTape() as tape:
+            x = tf.nn.dropout(tf.nn.embedding_lookup(table, ids), 0.5)
+            x = tf.nn.max_pool2d(tf.nn.conv2d(x[..., None], filters, 1, "SAME"), 2, 2, "VALID")
+            logits = tf.reshape(tf.concat([x, tf.nn.relu(x)], 1), [tf.shape(x)[0], -1])
+            losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
+            loss = tf.reduce_mean(losses) + tf.reduce_mean(logits**2)
+        sparse, dense = tape.gradient(loss, [table, filters])
+        table.scatter_sub(sparse)
+        filters.assign_sub(0.1 * dense)
+        return loss
+
+    specs = [tf.TensorSpec([None, 2], tf.int32), tf.TensorSpec([None], tf.int32)]
+    run = tf.function(step, specs) if traced else step
+    inputs = tf.constant([[1, 2], [3, 3]]), tf.constant([0, 1])
+    run(*inputs)
+    stand_in.waits.clear()
+    loss = run(*inputs)
+    assert not stand_in.waits
+    assert float(loss) > 0
+
+
+@pytest.mark.skipif(HAS_CUDA, reason="it is about the stand-in")
+def test_the_stand_in_refuses_mixed_devices_and_notes_reads():
+    x = torch.ones(2, device=stand_in.device())
+    with pytest.raises(RuntimeError, match="two devices"):
+        x + torch.ones(2)
+    stand_in.faults.clear()
+    assert (x.tolist(), x.sum().item(), len(x.nonzero())) == ([1, 1], 2, 2)
+    assert len(stand_in.waits) == 3

@@ -1,0 +1,1 @@
+"""The few of TensorFlow's inner modules that programs import."""
