@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from tfnb._src.filesystem import caches, paths, status
@@ -22,7 +23,8 @@ def glob(pattern: Any) -> list[str]:
     >>> tf.io.gfile.glob("ram://notes/*.txt")
     ['ram://notes/a.txt', 'ram://notes/b.txt']
     """
-    if isinstance(pattern, (list, tuple)):
+    pattern = pattern.numpy() if hasattr(pattern, "numpy") else pattern
+    if isinstance(pattern, Iterable) and not isinstance(pattern, (str, bytes)):
         return [path for each in pattern for path in glob(each)]
     where = locate(pattern)
     if not where.is_cached:

@@ -9,7 +9,7 @@ from typing import Any
 
 from tfnb._src.base import nest
 from tfnb._src.core import scopes
-from tfnb._src.values.trackable import AutoTrackable
+from tfnb._src.values.trackable import BOOKKEEPING, AutoTrackable
 from tfnb._src.values.variable import Variable
 
 # Between a small letter or a digit and a capital, and before the last capital of a run of them.
@@ -103,7 +103,7 @@ def _held_by(root: Module, kind: type, expand_composites: bool) -> Iterator[Any]
 
 def _leaves(module: Module, expand_composites: bool) -> Iterator[Any]:
     attributes = vars(module)
-    for name in sorted(attributes):
+    for name in sorted(name for name in attributes if not name.startswith(BOOKKEEPING)):
         try:
             yield from nest.flatten(attributes[name], expand_composites)
         except TypeError as error:

@@ -2,33 +2,136 @@
 
 A list or a dict cannot say what it holds, so one that becomes an attribute is put in a wrapper
 that can. A wrapper is a view: a change to it or to the original shows in both.
+
+The methods have TensorFlow's names, because Keras overrides them.
 """
 
 from __future__ import annotations
 
 import collections
+import contextlib
 import copy
-from collections.abc import Iterable, Iterator, MutableMapping, MutableSequence
+import functools
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, MutableSequence
 from typing import Any
 
 from tfnb._src.base import nest
+
+BOOKKEEPING = "_self_"  # starts the names of the attributes that tracking keeps for itself
+
+
+class Waiting(dict[str, Callable[[Any], None]]):
+    """The restores that wait for a child of each name. A copy of the object waits for none."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Waiting, ()
 
 
 class Trackable:
     """An object that a checkpoint can reach, and that names the trackables it holds."""
 
-    def _trackable_children(self) -> dict[str, Trackable]:
+    # If set, the names of its tensors are endings for this one name, as "-keys" is for "table".
+    _saved_as: str | None = None
+    _self_dependencies: Mapping[str, Any] = {}
+    _self_waiting: Waiting | None = None
+
+    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        """The trackables in it by name; for a "savedmodel", its tf.functions too."""
+        return _trackables_among(self._self_dependencies.items(), save_type)
+
+    def _serialize_to_tensors(self) -> Mapping[str, Any]:
+        """The state that is its own and not a child's, as tensors or variables by name."""
         return {}
+
+    def _restore_from_tensors(self, restored_tensors: Mapping[str, Any]) -> Any:
+        """Takes back what `_serialize_to_tensors` gave."""
+        raise NotImplementedError(f"A {type(self).__name__} does not say how to restore it.")
+
+    def _track_trackable(self, trackable: Any, name: str, overwrite: bool = False) -> Any:
+        """Adds a child that need not be an attribute."""
+        if not (isinstance(trackable, Trackable) or is_function(trackable)):
+            raise TypeError(f"Only a trackable can be tracked, and {trackable!r:.200} is none.")
+        if not overwrite and self._self_dependencies.get(name, trackable) is not trackable:
+            raise ValueError(f"Another object is tracked as {name!r}. Pass `overwrite=True`.")
+        vars(self).setdefault("_self_dependencies", {})[name] = trackable
+        self._attached(name, trackable)
+        return trackable
+
+    def _attached(self, name: Any, value: Any) -> None:
+        """Lets a restore that came before this child go on."""
+        if self._self_waiting and str(name) in self._self_waiting:
+            for key, child in _trackables_among([(name, value)], "checkpoint").items():
+                self._self_waiting.pop(key)(child)
 
 
 class AutoTrackable(Trackable):
     """A trackable whose children are whatever its attributes hold."""
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, tracked(value))
+    _self_setattr_tracking = True
+    _self_untracked: frozenset[str] = frozenset()
 
-    def _trackable_children(self) -> dict[str, Trackable]:
-        return _trackables_among(vars(self).items())
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith(BOOKKEEPING):
+            super().__setattr__(name, value)
+        elif not self._self_setattr_tracking:
+            super().__setattr__(name, value)
+            self._self_untracked |= {name}
+        else:
+            value = tracked(value)
+            super().__setattr__(name, value)
+            if name in self._self_untracked:
+                self._self_untracked -= {name}
+            if self._self_dependencies.get(name, value) is not value:
+                del vars(self)["_self_dependencies"][name]
+            self._attached(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        super().__delattr__(name)
+        vars(self).get("_self_dependencies", {}).pop(name, None)
+
+    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        named = {
+            name: value
+            for name, value in vars(self).items()
+            if not name.startswith(BOOKKEEPING) and name not in self._self_untracked
+        }
+        named.update(self._self_dependencies)
+        if save_type == "savedmodel":
+            named |= _function_attributes(self)
+        return _trackables_among(named.items(), save_type)
+
+
+def no_automatic_dependency_tracking(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Decorates a method, so that the attributes which it sets are neither wrapped nor saved."""
+
+    @functools.wraps(method)
+    def untracked(self: Any, *args: Any, **kwargs: Any) -> Any:
+        before = getattr(self, "_self_setattr_tracking", True)
+        self._self_setattr_tracking = False
+        try:
+            return method(self, *args, **kwargs)
+        finally:
+            self._self_setattr_tracking = before
+
+    return untracked
+
+
+def is_function(value: Any) -> bool:
+    """Whether it is a tf.function or a concrete function, whose classes are in a higher layer."""
+    cls = type(value)
+    return hasattr(cls, "get_concrete_function") or hasattr(cls, "structured_input_signature")
+
+
+def _function_attributes(owner: Any) -> dict[str, Any]:
+    """Methods and properties count too. A property may fail or warn, which is no matter here."""
+    found = {}
+    with warnings.catch_warnings(action="ignore"):
+        for name in dir(owner):
+            with contextlib.suppress(Exception):
+                if is_function(value := getattr(owner, name)):
+                    found[name] = value
+    return found
 
 
 def tracked(value: Any, depth: int = 0) -> Any:
@@ -48,22 +151,29 @@ def tracked(value: Any, depth: int = 0) -> Any:
     return DictWrapper(value)
 
 
-def _trackables_among(named: Iterable[tuple[Any, Any]]) -> dict[str, Trackable]:
+def _trackables_among(named: Iterable[tuple[Any, Any]], save_type: str) -> dict[str, Any]:
     children = {}
     for name, value in named:
         # A tuple needs no lasting wrapper, since it cannot change.
-        child = _TupleView(value) if isinstance(value, tuple) else tracked(value)
-        if isinstance(child, Trackable) and (child is value or child._trackable_children()):
+        child = TupleView(value) if isinstance(value, tuple) else tracked(value)
+        if isinstance(child, Trackable):
+            is_child = child is value or bool(child._trackable_children(save_type))
+        else:
+            is_child = save_type == "savedmodel" and is_function(child)
+        if is_child:
+            if str(name) in children:
+                raise ValueError(f"Two keys of a dict would both be saved as {str(name)!r}.")
             children[str(name)] = child
     return children
 
 
-class _TupleView(Trackable):
+class TupleView(Trackable):
     def __init__(self, items: tuple[Any, ...]) -> None:
         self._items = items
 
-    def _trackable_children(self) -> dict[str, Trackable]:
-        return _trackables_among(zip(nest.child_keys(self._items), self._items, strict=True))
+    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        by_field = zip(getattr(self._items, "_fields", ()), self._items, strict=False)
+        return _trackables_among([*by_field, *enumerate(self._items)], save_type)
 
 
 def _unwrapped(value: Any) -> Any:
@@ -102,9 +212,16 @@ class ListWrapper(Trackable, MutableSequence[Any], list[Any]):  # type: ignore[m
     def __setitem__(self, index: Any, value: Any) -> None:
         is_slice = isinstance(index, slice)
         self._storage[index] = [tracked(item) for item in value] if is_slice else tracked(value)
+        self._attached_from(0 if is_slice else index)
 
     def insert(self, index: Any, value: Any) -> None:
         self._storage.insert(index, tracked(value))
+        self._attached_from(index)
+
+    def _attached_from(self, start: int) -> None:
+        if self._self_waiting:
+            for position in range(len(self._storage))[start:]:
+                self._attached(position, self._storage[position])
 
     def __radd__(self, other: Any) -> Any:
         return other + self._storage
@@ -124,8 +241,8 @@ class ListWrapper(Trackable, MutableSequence[Any], list[Any]):  # type: ignore[m
     def __repr__(self) -> str:
         return f"ListWrapper({self._storage!r})"
 
-    def _trackable_children(self) -> dict[str, Trackable]:
-        return _trackables_among(enumerate(self))
+    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        return _trackables_among(enumerate(self), save_type)
 
 
 class DictWrapper(Trackable, MutableMapping[Any, Any]):
@@ -158,6 +275,7 @@ class DictWrapper(Trackable, MutableMapping[Any, Any]):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         self._storage[key] = tracked(value)
+        self._attached(key, self._storage[key])
 
     def __ior__(self, other: Any) -> Any:  # type: ignore[misc]
         self.update(other)
@@ -177,5 +295,5 @@ class DictWrapper(Trackable, MutableMapping[Any, Any]):
     def __repr__(self) -> str:
         return f"DictWrapper({dict(self._storage)!r})"
 
-    def _trackable_children(self) -> dict[str, Trackable]:
-        return _trackables_among(self.items())
+    def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        return _trackables_among(self.items(), save_type)

@@ -25,6 +25,7 @@ from tfnb._src.values.graph_keys import GraphKeys
 from tfnb._src.values.session_access import SessionAccess, lifted_to
 from tfnb._src.values.sparse_access import SparseAccess
 from tfnb._src.values.trackable import Trackable
+from tfnb._src.values.variable_creators import Interceptable
 
 
 class VariableSynchronization(enum.Enum):
@@ -45,7 +46,7 @@ class VariableAggregation(enum.Enum):
     ONLY_FIRST_REPLICA = 3
 
 
-class Variable(Operand, SparseAccess, SessionAccess, Trackable):
+class Variable(Operand, SparseAccess, SessionAccess, Trackable, metaclass=Interceptable):
     """State that lasts between calls. Tapes watch the trainable ones without being asked.
 
     >>> count = tf.Variable(1)
@@ -144,6 +145,7 @@ class Variable(Operand, SparseAccess, SessionAccess, Trackable):
         self._handle._held_shape = self._shape
         for observer in context.observers:
             observer.value_made(self._handle)
+            observer.variable_made(self, value)
 
     def _with_handle(self, handle: Tensor, name: str) -> Variable:
         """Another name for the variable that `handle` stands for."""
@@ -247,6 +249,12 @@ class Variable(Operand, SparseAccess, SessionAccess, Trackable):
             return self._after(node)
         return self._with_handle(self._handle, "UnreadVariable")
 
+    def _serialize_to_tensors(self) -> dict[str, Any]:
+        return {"VARIABLE_VALUE": self}
+
+    def _restore_from_tensors(self, restored_tensors: Any) -> None:
+        self.assign(restored_tensors["VARIABLE_VALUE"], read_value=False)
+
     def numpy(self) -> Any:
         """A copy of the value."""
         if local.state.graph is not None:
@@ -288,7 +296,9 @@ class Variable(Operand, SparseAccess, SessionAccess, Trackable):
 
     def __getstate__(self) -> dict[str, Any]:
         with context.building(None):
-            return {**vars(self), "_handle": self.read_value().numpy()}  # type: ignore[attr-defined]
+            value = self.read_value().numpy()  # type: ignore[attr-defined]
+        # A copy belongs to no strategy.
+        return {**vars(self), "_handle": value, "_distributed_container": None, "_strategy": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
