@@ -5,6 +5,7 @@ from tfnb._src.library.variable_slices import assignable_slice
 from tfnb._src.values.module import Module
 from tfnb._src.values.tensor_array import TensorArray, TensorArraySpec
 from tfnb._src.values.variable import Variable, VariableAggregation, VariableSynchronization
+from tfnb._src.values.variable_creators import variable_creator_scope
 
 Variable.__getitem__ = assignable_slice
 
@@ -16,4 +17,5 @@ __all__ = [
     "VariableAggregation",
     "VariableSynchronization",
     "alias_tensorflow",
+    "variable_creator_scope",
 ]

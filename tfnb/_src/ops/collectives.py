@@ -1,4 +1,4 @@
-"""Ops that several devices run together, each on a thread of its own."""
+"""Ops that several devices run together, each on a thread or in a process of its own."""
 
 import functools
 from typing import Any
@@ -16,6 +16,8 @@ from tfnb._src.ops.arithmetic import AddV2, Mul
 from tfnb._src.ops.selecting import Maximum, Minimum
 
 _MERGES = {"Add": AddV2, "Mul": Mul, "Min": Minimum, "Max": Maximum}
+# By key, the groups whose members are processes. distribute/worker_group.py makes them.
+groups_of_workers: dict[int, Any] = {}
 
 
 def _everyones(
@@ -27,6 +29,8 @@ def _everyones(
     device = local.state.placement().device
     description = f"{what} (instance {keys[1]})"
     with Deadline(seconds * 1000):
+        if keys[0] in groups_of_workers:
+            return groups_of_workers[keys[0]].everyones(what, value)
         values = rendezvous.exchange(keys, size, description, (device.type, device.index), value)
     return [each.to(value.device) for each in values]
 
@@ -49,8 +53,13 @@ def CollectiveReduce(
     if merge_op not in _MERGES or final_op not in ("Id", "Div"):
         raise ValueError(f"`merge_op` must be one of {list(_MERGES)}, and `final_op` Id or Div")
     what = f"a reduction by {merge_op} and {final_op} of {T.name}{list(input.shape)}"
-    values = _everyones(what, input, group_size, (group_key, instance_key), timeout_seconds)
-    total = functools.reduce(_MERGES[merge_op].kernel_of(T), values)
+    total = None
+    if group_key in groups_of_workers and merge_op == "Add":
+        with Deadline(timeout_seconds * 1000):
+            total = groups_of_workers[group_key].sum(what, input)
+    if total is None:
+        values = _everyones(what, input, group_size, (group_key, instance_key), timeout_seconds)
+        total = functools.reduce(_MERGES[merge_op].kernel_of(T), values)
     rounding = "trunc" if T.is_integer else None
     return torch.div(total, group_size, rounding_mode=rounding) if final_op == "Div" else total
 

@@ -87,7 +87,9 @@ class Function:
         if self.input_signature is not None:
             values = self._fit_to_signature(values)
         arguments = Arguments()
-        key = ContainerType(tuple, keywords, tuple(map(arguments.type_of, values)))
+        # A trace captures one replica's copies of the variables, so each replica has its own.
+        replica = local.state.distribution or tuple
+        key = ContainerType(replica, keywords, tuple(map(arguments.type_of, values)))
         concrete = self._traces.get(key) or self._shortcuts.get(key)
         if concrete is None:
             with self._lock:
@@ -185,6 +187,8 @@ class Function:
             args, kwargs = unflatten(stand_ins, key.keys)
             result = function(*args, **kwargs)
         graph.set_outputs(result)
+        # What the function itself sets, such as a flag or a count of its traces, is not stale.
+        graph.python_reads = {k: r for k, r in graph.python_reads.items() if not r.has_changed()}
         graph.structured_input_signature = unflatten(specs, key.keys)
         self._trace_count += 1
         monitoring.TRACES.get_cell(self._name).increment()

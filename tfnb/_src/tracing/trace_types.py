@@ -132,7 +132,7 @@ class Arguments:
         if isinstance(value, Tensor):
             self.tensors.append(value)
             return TensorType(value._dtype, value.shape._dims)
-        if isinstance(value, Variable):
+        if isinstance(value, Variable) and not hasattr(cls, "__tf_tracing_type__"):
             return self._variable_type(value)
         if isinstance(value, TensorSpec):
             return TensorType(value.dtype, value.shape._dims)

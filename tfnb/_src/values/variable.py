@@ -297,8 +297,8 @@ class Variable(Operand, SparseAccess, SessionAccess, Trackable, metaclass=Interc
     def __getstate__(self) -> dict[str, Any]:
         with context.building(None):
             value = self.read_value().numpy()  # type: ignore[attr-defined]
-        # A copy belongs to no strategy.
-        return {**vars(self), "_handle": value, "_distributed_container": None, "_strategy": None}
+        ties = ("_strategy", "_distributed_container")  # a copy belongs to no strategy
+        return {k: v for k, v in vars(self).items() if k not in ties} | {"_handle": value}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

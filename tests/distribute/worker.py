@@ -1,0 +1,56 @@
+"""One of the processes that test_workers.py starts. It prints what it found as a line of JSON."""
+
+import json
+import os
+import sys
+
+import tfnb as tf
+from tests.distribute.training import train
+from tfnb._src.base import protos
+from tfnb._src.distribute.cluster_spec import ClusterSpec
+
+
+def failure_of(function):
+    try:
+        function()
+    except tf.errors.OpError as error:
+        return f"{type(error).__name__}: {error.message}"
+
+
+def work(rank):
+    strategy = tf.distribute.MultiWorkerMirroredStrategy()
+    # Each starts from other weights, and the first worker's must win.
+    found = {"weights": [train(strategy, traced, rank, traced) for traced in (False, True)]}
+    found["devices"] = strategy.extended.worker_devices
+    found["columns"] = strategy.gather(tf.fill([2, rank + 1], rank == 0), 1).numpy().tolist()
+    found["rows"] = strategy.gather(tf.ones([rank, 2]), 0).numpy().tolist()
+    found["uint32"] = int(strategy.reduce("SUM", tf.constant(rank + 1, tf.uint32), None))
+    found["shapes"] = failure_of(lambda: strategy.reduce("SUM", tf.ones(rank + 1), None))
+    found["afterwards"] = float(strategy.reduce("MEAN", float(rank), None))
+    if rank == 0:
+        options = tf.distribute.experimental.CommunicationOptions(timeout_seconds=0.1)
+        alone = strategy.extended.reduce_to
+        found["timeout"] = failure_of(lambda: alone("SUM", 1.0, "CPU:0", options))
+    else:
+        sys.stdin.read()  # until the first has ended, with its collective still pending
+    return found
+
+
+def lose_one(rank):
+    cluster = ClusterSpec(json.loads(os.environ.pop("TF_CONFIG"))["cluster"]).as_cluster_def()
+    server = protos.ServerDef(cluster=cluster, job_name="worker", task_index=rank)
+    manager = tf.runtime.join_cluster(server)
+    strategy = tf.distribute.MultiWorkerMirroredStrategy()
+    step = tf.function(lambda: strategy.reduce("SUM", tf.constant(1), None))
+    found = {"before": list(manager.alive().values()), "count": int(step())}
+    print(json.dumps(found), flush=True)
+    if rank == 1:
+        sys.stdin.read()  # it is killed here
+    found |= {"error": failure_of(step), "again": failure_of(step), "after": manager.alive()}
+    print(json.dumps(found), flush=True)
+    sys.stdin.read()
+    return found
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](int(sys.argv[2]))), flush=True)

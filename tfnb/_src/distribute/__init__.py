@@ -1,0 +1,1 @@
+"""tf.distribute: one program on several devices, and on several workers."""

@@ -1,0 +1,52 @@
+"""Lets a `with` block decide what `tf.Variable(...)` makes. A strategy's scope works this way."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tfnb._src.core.context import local
+
+
+@contextlib.contextmanager
+def variable_creator_scope(variable_creator: Callable[..., Any]) -> Iterator[None]:
+    """Within the block, `tf.Variable(...)` is `variable_creator(next_creator, **arguments)`.
+
+    >>> def frozen(next_creator, **arguments):
+    ...     return next_creator(**arguments | {"trainable": False})
+    >>> with tf.variable_creator_scope(frozen):
+    ...     tf.Variable(1.0).trainable
+    False
+    """
+    if not callable(variable_creator):
+        raise TypeError(f"`variable_creator` must be callable, not {variable_creator!r}.")
+    state = local.state
+    outer = state.variable_creators
+    try:
+        state.variable_creators = (*outer, variable_creator)
+        yield
+    finally:
+        state.variable_creators = outer
+
+
+class Interceptable(type):
+    """The metaclass of Variable. Subclasses are made as any class is, with no creator asked."""
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        create = super().__call__
+        is_subclass = any(isinstance(base, Interceptable) for base in cls.__bases__)
+        if is_subclass or not local.state.variable_creators:
+            return create(*args, **kwargs)
+        arguments = cls.__signature__.bind(*args, **kwargs)
+        arguments.apply_defaults()
+        for creator in local.state.variable_creators:
+            create = functools.partial(creator, create)
+        return create(**arguments.arguments)
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        """That of `__init__`. Without this, help would show the signature of `__call__`."""
+        return inspect.signature(functools.partial(cls.__init__, None))  # type: ignore[misc]
