@@ -36,3 +36,11 @@ def mlp_weights() -> list[Floats]:
 
 def cnn_weights() -> list[Floats]:
     return layers((3, 3, 1, 16), (3, 3, 16, 32), (7 * 7 * 32, 10))
+
+
+def transformer_weights() -> list[Floats]:
+    return layers((64, 192), (64, 64), (64, 256), (256, 64), (64, 10))
+
+
+def rnn_weights() -> list[Floats]:
+    return layers((16, 64), (64, 64), (64, 10))

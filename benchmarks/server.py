@@ -28,8 +28,8 @@ def build_call(runtime: str, program: str, mode: Mode) -> Callable[[], Any]:
         return getattr(importlib.import_module("benchmarks.twins"), program)()
     call = getattr(importlib.import_module("benchmarks.programs"), program)()
     function = sys.modules["tensorflow"].function
-    if mode == "traced":
-        return partial(function(call.func), *call.args)
+    if mode in ("traced", "jit_compile"):
+        return partial(function(call.func, jit_compile=mode == "jit_compile"), *call.args)
     if mode == "tracing":
         return lambda: function(call.func)(*call.args)
     return call

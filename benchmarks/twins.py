@@ -50,6 +50,15 @@ def loop_with_branch() -> Callable[[], Tensor]:
     return partial(step, _normal(4, 4))
 
 
+def matmul() -> Callable[[], Tensor]:
+    x = _normal(1024, 1024) / 32
+    return lambda: (x @ x)[0]
+
+
+def gelu() -> Callable[[], Tensor]:
+    return partial(functional.gelu, _normal(1000, 1000), approximate="tanh")
+
+
 def _training_step(
     model: Callable[..., Tensor], weights: list[Tensor], x: Tensor, labels: Tensor
 ) -> Callable[[], Tensor]:
@@ -91,3 +100,33 @@ def cnn_step() -> Callable[[], Tensor]:
     x, labels = map(torch.tensor, inputs.batch(32, 28, 28, 1))
     weights = [in_torch_layout(torch.tensor(weight)) for weight in inputs.cnn_weights()]
     return _training_step(model, weights, x.permute(0, 3, 1, 2), labels)
+
+
+def transformer_step() -> Callable[[], Tensor]:
+    def model(x: Tensor, *weights: Tensor) -> Tensor:
+        wa, ba, wo, bo, w1, b1, w2, b2, w, b = weights
+        heads = (functional.layer_norm(x, [64]) @ wa + ba).reshape(-1, 64, 3, 4, 16)
+        mixed = functional.scaled_dot_product_attention(*heads.permute(2, 0, 3, 1, 4))
+        x = x + mixed.transpose(1, 2).reshape(-1, 64, 64) @ wo + bo
+        x = x + (functional.layer_norm(x, [64]) @ w1 + b1).relu() @ w2 + b2
+        return torch.addmm(b, x.mean(1), w)
+
+    x, labels = map(torch.tensor, inputs.batch(16, 64, 64))
+    return _training_step(model, list(map(torch.tensor, inputs.transformer_weights())), x, labels)
+
+
+def rnn_step() -> Callable[[], Tensor]:
+    def model(x: Tensor, *weights: Tensor) -> Tensor:
+        wx, bx, wh, bh, w, b = weights
+        h = torch.zeros(32, 64)
+        for t in range(50):
+            h = torch.tanh(torch.addmm(bx, x[:, t], wx) + torch.addmm(bh, h, wh))
+        return torch.addmm(b, h, w)
+
+    x, labels = map(torch.tensor, inputs.batch(32, 50, 16))
+    return _training_step(model, list(map(torch.tensor, inputs.rnn_weights())), x, labels)
+
+
+def mirrored_step() -> Callable[[], Tensor]:
+    # torch has one CPU device, so this is the step on the joined batch, which has the same result.
+    return mlp_step()

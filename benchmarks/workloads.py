@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 # "traced" calls one tf.function again and again; "tracing" makes a new one for every call.
-Mode = Literal["eager", "traced", "tracing"]
+Mode = Literal["eager", "traced", "jit_compile", "tracing"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Workload:
     title: str
     program: str  # a function of this name is in both programs.py and twins.py
     target: float | None = None  # tfnb is at least this many times as fast as TensorFlow
+    is_isolated: bool = False  # it changes the devices, so it runs in processes of its own
 
     @property
     def name(self) -> str:
@@ -23,14 +24,21 @@ class Workload:
 
 WORKLOADS = [
     Workload("eager", "add, 4x4", "add", target=8),
-    Workload("eager", "slice, scale, reshape, sum", "slice_and_sum"),
+    Workload("eager", "slice, scale, reshape, sum", "slice_and_sum", target=0.9),
     Workload("eager", "100 small ops and their gradient", "chain_gradient", target=5),
     Workload("eager", "MLP step", "mlp_step", target=3),
-    Workload("eager", "CNN step", "cnn_step"),
-    Workload("traced", "add, 4x4", "add", target=10),
-    Workload("traced", "500 small ops in a chain", "chain"),
+    Workload("eager", "CNN step", "cnn_step", target=0.9),
+    Workload("eager", "matmul, 1024x1024", "matmul", target=0.9),
+    Workload("traced", "add, 4x4", "add", target=15),
+    Workload("traced", "500 small ops in a chain", "chain", target=0.9),
     Workload("traced", "loop of 1,000 steps with a branch", "loop_with_branch", target=2),
-    Workload("traced", "MLP step", "mlp_step"),
-    Workload("traced", "CNN step", "cnn_step"),
+    Workload("traced", "MLP step", "mlp_step", target=0.9),
+    Workload("traced", "CNN step", "cnn_step", target=0.9),
+    Workload("traced", "transformer block step", "transformer_step", target=0.9),
+    Workload("traced", "RNN step, a loop of 50", "rnn_step", target=0.9),
+    Workload("jit_compile", "GELU on a million values", "gelu"),
+    Workload("jit_compile", "MLP step", "mlp_step"),
     Workload("tracing", "500 small ops and their first run", "chain", target=5),
+    Workload("eager", "mirrored MLP step, 2 CPUs", "mirrored_step", target=1, is_isolated=True),
+    Workload("traced", "mirrored MLP step, 2 CPUs", "mirrored_step", target=1, is_isolated=True),
 ]
