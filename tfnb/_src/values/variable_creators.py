@@ -48,5 +48,8 @@ class Interceptable(type):
 
     @property
     def __signature__(cls) -> inspect.Signature:
-        """That of `__init__`. Without this, help would show the signature of `__call__`."""
-        return inspect.signature(functools.partial(cls.__init__, None))  # type: ignore[misc]
+        """That of the constructor. Without this, help would show the signature of `__call__`."""
+        own = vars(cls)
+        is_factory = "__new__" in own and "__init__" not in own
+        constructor = getattr(cls, "__new__" if is_factory else "__init__")
+        return inspect.signature(functools.partial(constructor, None))

@@ -16,9 +16,10 @@ from tfnb._src.ops.indexed_slices import IndexedSlices
 from tfnb._src.sessions.v1.building import get_collection
 from tfnb._src.values import variable
 from tfnb._src.values.graph_keys import GraphKeys
+from tfnb._src.values.variable_creators import Interceptable
 
 
-class _AnyVariable(type):
+class _AnyVariable(Interceptable):
     def __instancecheck__(cls, instance: Any) -> bool:
         return isinstance(instance, variable.Variable)
 
