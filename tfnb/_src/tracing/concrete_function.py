@@ -93,6 +93,7 @@ class ConcreteFunction:
         self._python_function = python_function
         self._autograph = autograph
         self._cause = cause
+        self._call_count = self._tracing_ns = 0
         self._site = provenance.user_site()
 
     inputs = property(lambda self: self.graph.inputs)
@@ -171,6 +172,7 @@ class ConcreteFunction:
                 f"{self.graph.name} needs {len(self.graph.parameters)} tensors, but got "
                 f"{len(tensors)}. A TensorSpec is for get_concrete_function, not for a call."
             )
+        self._call_count += 1
         state = local.state
         if state.recorders or state.graph is not None:
             self.graph.announce_variables()

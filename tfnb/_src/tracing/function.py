@@ -36,6 +36,7 @@ class Function:
         input_signature: Any = None,
         autograph: bool = True,
         reduce_retracing: bool = False,
+        jit_compile: bool = False,
     ) -> None:
         functools.update_wrapper(self, python_function, updated=())
         self.python_function = python_function
@@ -43,6 +44,7 @@ class Function:
         self._name = getattr(python_function, "__name__", type(python_function).__name__)
         self._autograph = autograph
         self._reduce_retracing = reduce_retracing
+        self._jit_compile = jit_compile
         self._parameters = Parameters(python_function)
         self._signature_types = [Arguments().type_of(spec) for spec in input_signature or ()]
         self._traces: dict[ContainerType, ConcreteFunction] = {}
@@ -61,6 +63,8 @@ class Function:
             return self.python_function(*args, **kwargs)
         self._call_count += 1
         concrete, arguments = self._find(args, kwargs)
+        for observer in observers:
+            observer.trace_chosen(self, concrete, arguments.key)
         if isinstance(caller := local.state.graph, FuncGraph):
             caller.python_reads.update(concrete.graph.python_reads)
         return concrete._call_flat(arguments.tensors, arguments.variables)
@@ -90,6 +94,7 @@ class Function:
         # A trace captures one replica's copies of the variables, so each replica has its own.
         replica = local.state.distribution or tuple
         key = ContainerType(replica, keywords, tuple(map(arguments.type_of, values)))
+        arguments.key = key
         concrete = self._traces.get(key) or self._shortcuts.get(key)
         if concrete is None:
             with self._lock:
@@ -199,6 +204,8 @@ class Function:
         concrete = ConcreteFunction(
             graph, function_type, self.python_function, self._autograph, cause
         )
+        concrete._function.jit_compile = self._jit_compile
+        concrete._tracing_ns = time.perf_counter_ns() - start
         for observer in observers:
             observer.function_traced(concrete, start, time.perf_counter_ns())
         return concrete
@@ -224,15 +231,16 @@ class Function:
         if id(instance) not in self._methods:
             with self._lock:
                 method = _WeakMethod(self.python_function, instance)
-                options = self.input_signature, self._autograph, self._reduce_retracing
-                self._methods.setdefault(id(instance), Function(method, *options))
+                self._methods.setdefault(id(instance), self._with_same_options(method))
                 weakref.finalize(instance, self._methods.pop, id(instance), None)
         return BoundFunction(self._methods[id(instance)], instance)
 
     def __deepcopy__(self, memo: Any) -> Function:
-        return Function(
-            self.python_function, self.input_signature, self._autograph, self._reduce_retracing
-        )
+        return self._with_same_options(self.python_function)
+
+    def _with_same_options(self, python_function: Callable[..., Any]) -> Function:
+        options = self._autograph, self._reduce_retracing, self._jit_compile
+        return Function(python_function, self.input_signature, *options)
 
     def __repr__(self) -> str:
         return f"<tf.function {self._name} at 0x{id(self):x}>"
@@ -310,7 +318,7 @@ def function(
         func: The function. Without it, this returns a decorator.
         input_signature: A spec for each argument. There is then one trace, for those.
         autograph: Whether `if`, `while` and `for` on tensors become graph control flow.
-        jit_compile: A hint, with no effect: every graph runs as generated Python.
+        jit_compile: Whether torch.compile fuses the graph's arithmetic. That takes seconds, once.
         reduce_retracing: Whether a size that differs between calls is traced as unknown.
     """
     unsupported = {
@@ -323,10 +331,11 @@ def function(
         if value:
             raise ValueError(f"tf.function does not support `{name}`.")
     relaxes = bool(reduce_retracing or experimental_relax_shapes)
+    compiles = bool(jit_compile or experimental_compile)
 
     def decorate(python_function: Callable[..., Any]) -> Function:
         if not callable(python_function):
             raise TypeError(f"tf.function needs something to call, not {python_function!r}.")
-        return Function(python_function, input_signature, autograph, relaxes)
+        return Function(python_function, input_signature, autograph, relaxes, compiles)
 
     return decorate if func is None else decorate(func)
