@@ -22,6 +22,11 @@ from tfnb._src.library.debugging.properties import (
     check_numerics,
 )
 
+_LAZY = {
+    "disable_check_numerics": "tfnb._src.snapshots.findings.check_numerics",
+    "enable_check_numerics": "tfnb._src.snapshots.findings.check_numerics",
+}
+
 __all__ = [
     "Assert",
     "assert_all_finite",

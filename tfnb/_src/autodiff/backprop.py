@@ -113,7 +113,7 @@ def apply_rule(entry: Entry, upstream: list[Any], needs: list[bool], lease: Any)
     if graph is None:
         gradients = rule.apply(upstream, needs, kept)
     else:
-        with graph.attributing_to(entry.site):
+        with graph.attributing_to(provenance.of_gradient(entry.site, entry.op.name)):
             gradients = rule.apply(upstream, needs, kept)
     for observer in observers:
         observer.rule_applied(entry, upstream, gradients)

@@ -117,6 +117,8 @@ class GradientTape:
         5.0
         """
         for leaf in differentiable_leaves(tensor, "What a tape watches", ValueError):
+            for observer in observers:
+                observer.watch_asked(self, identity_of(leaf))
             if isinstance(leaf, Variable):
                 self._recording.watch_variable(leaf)
             else:
@@ -180,6 +182,9 @@ class GradientTape:
         finally:
             for observer in observers:
                 observer.backward_finished(self, gradients)
+                if gradients is not None:
+                    ends = target_leaves, source_leaves
+                    observer.gradients_taken(self, *ends, gradients, fills_zeros)
 
         if fills_zeros:
             gradients = [

@@ -11,6 +11,7 @@ import ast
 import contextlib
 import copy
 import dataclasses
+import inspect
 import weakref
 from collections.abc import Callable
 from types import ModuleType
@@ -44,16 +45,33 @@ class PythonRead:
     _steps: Steps
 
     def current_value(self) -> Any:
-        """What the trace would read now. A place that no longer exists counts as unchanged."""
+        """What the trace would read now. A place that no longer exists counts as unchanged.
+
+        So does one behind a property or the like, since looking must run none of the user's code.
+        """
         with contextlib.suppress(Exception):
             value = self._root()
             for is_attribute, key in self._steps:
-                value = getattr(value, key) if is_attribute else value[key]
+                value = _stored_in(value, is_attribute, key)
             return value
         return self.value
 
     def has_changed(self) -> bool:
         return not _is_same(self.value, self.current_value())
+
+
+def _stored_in(owner: Any, is_attribute: bool, key: Any) -> Any:
+    if not is_attribute:
+        cls = next(cls for cls in (dict, list, tuple, np.ndarray) if isinstance(owner, cls))
+        return (
+            dict.copy(owner)[key] if hasattr(owner, "__missing__") else cls.__getitem__(owner, key)
+        )
+    stored = inspect.getattr_static(owner, key)
+    if inspect.ismemberdescriptor(stored):  # a slot
+        return stored.__get__(owner)
+    if hasattr(type(stored), "__get__"):
+        raise LookupError(key)
+    return stored
 
 
 def _is_same(old: Any, new: Any) -> bool:

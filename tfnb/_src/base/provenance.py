@@ -15,6 +15,21 @@ from types import CodeType, FrameType
 
 Site = tuple[CodeType, int]
 
+
+class GradientSite(tuple[CodeType, int]):
+    """The site of a node that a gradient rule made: that of the op whose rule it is."""
+
+    op_type = ""
+
+
+def of_gradient(site: Site | None, op_type: str) -> Site | None:
+    if site is None or type(site) is GradientSite:
+        return site
+    marked = GradientSite(site)
+    marked.op_type = op_type
+    return marked
+
+
 GENERATED_PREFIX = "<tfnb "
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _NOT_USER_CODE = (_PACKAGE, GENERATED_PREFIX, contextlib.__file__)

@@ -14,7 +14,7 @@ from tfnb._src.base import dtypes, errors
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import hooks, literals, payloads
-from tfnb._src.core.context import local
+from tfnb._src.core.context import local, observers
 from tfnb._src.core.devices import HOST, Device
 from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
@@ -92,7 +92,10 @@ def constant(value: Any, dtype: DType | None, name: str | None = None) -> Tensor
         return hooks.constant_node(eager_constant(value, dtype, HOST), name)
     device = state.direct_device or state.placement().device
     # A custom device copies in what it is given, and an axis must stay readable until then.
-    return eager_constant(value, dtype, HOST if device.handler else device)
+    tensor = eager_constant(value, dtype, HOST if device.handler else device)
+    for observer in observers:
+        observer.data_converted(value, tensor)
+    return tensor
 
 
 def eager_constant(value: Any, dtype: DType | None, device: Device) -> EagerTensor:
@@ -115,7 +118,8 @@ def scalar(value: float, dtype: DType, device: Device) -> EagerTensor:
     key = (value or math.copysign(math.pi, value), not value, type(value), dtype, device)
     payload = _scalar_payloads.get(key)
     if payload is None:
-        payload = payloads.from_numpy(*literals.to_array(value, dtype)).to(device.torch_device)
+        payload = payloads.from_numpy(*literals.to_array(value, dtype))
+        payload = payloads.moved(payload, device.torch_device)
         if len(_scalar_payloads) >= _SCALAR_CACHE_SIZE:
             _scalar_payloads.clear()
         _scalar_payloads[key] = payload
@@ -135,6 +139,8 @@ def to_indices(value: Any) -> Any:
         raise TypeError(tensor.out_of_scope())
     if not tensor._dtype.is_integer and math.prod(tensor._value.shape):
         raise errors.invalid_argument(f"Axes, sizes and indices must be integers, not {value!r}.")
+    for observer in observers:
+        observer.value_read(tensor)
     return tensor._value.tolist()
 
 

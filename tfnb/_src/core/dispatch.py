@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tfnb._src.base import dtypes
+from tfnb._src.base import dtypes, provenance
 from tfnb._src.base.dtypes import DType
 from tfnb._src.core import placer, timing
 from tfnb._src.core.binding import bind
@@ -196,6 +196,7 @@ def _run_observed(
     op: OpDef, args: Sequence[Any], given: dict[str, Any], state: ThreadState
 ) -> Sequence[Any]:
     run = Execution(op, args, {}, state.placement(), time.perf_counter_ns())
+    run.site = provenance.user_site(3)
     try:
         run.inputs, run.attrs = bind(op, args, given, None)
         run.placement = placer.place(op, run.inputs, run.attrs, run.placement)

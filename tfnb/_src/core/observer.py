@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tfnb._src.base.provenance import Site
 from tfnb._src.core.devices import Placement
 
 
@@ -21,6 +22,7 @@ class Execution:
     end: int = 0
     outputs: Sequence[Any] = ()
     error: Exception | None = None
+    site: Site | None = None
 
 
 class Observer:
@@ -40,11 +42,23 @@ class Observer:
         `results` are payloads, or on failure the input tensors.
         """
 
+    def node_computed(self, node: Any, inputs: Sequence[Any], results: Sequence[Any]) -> None:
+        """Follows `node_ran` if all went well. An input that carries no gradient is None."""
+
     def value_made(self, tensor: Any) -> None:
         """tf.constant made a tensor, or tf.Variable a handle. No op is involved in either."""
 
     def value_read(self, tensor: Any) -> None:
         """The value of a tensor left for NumPy or Python."""
+
+    def array_given(self, tensor: Any, array: Any) -> None:
+        """Follows `value_read` with the object that `.numpy()` is about to return."""
+
+    def data_converted(self, data: Any, tensor: Any) -> None:
+        """Python or NumPy data became an eager tensor, by hand or as the input of an op."""
+
+    def variable_made(self, variable: Any, initial: Any) -> None:
+        """A variable was given its first value, which is an eager tensor."""
 
     def tensor_copied(self, tensor: Any, destination: Any, nbytes: int) -> None:
         """An input of an eager op was copied to the op's device."""
@@ -55,6 +69,9 @@ class Observer:
     def tape_closed(self, tape: Any) -> None:
         """A GradientTape stopped or paused recording."""
 
+    def watch_asked(self, tape: Any, tensor: Any) -> None:
+        """`tape.watch` is about to watch a tensor. A variable appears as its handle."""
+
     def backward_started(self, tape: Any, targets: Sequence[Any], sources: Sequence[Any]) -> None:
         """`tape.gradient` was called on these tensors. A variable appears as its handle."""
 
@@ -63,6 +80,14 @@ class Observer:
 
     def backward_finished(self, tape: Any, gradients: Sequence[Any] | None) -> None:
         """`tape.gradient` has a gradient or None for each source. It failed if given None."""
+
+    def gradients_taken(
+        self, tape: Any, targets: Any, sources: Any, gradients: Sequence[Any], fills_zeros: bool
+    ) -> None:
+        """A gradient or a Jacobian is known. Targets and sources are flat, with variables whole."""
+
+    def trace_chosen(self, function: Any, concrete: Any, key: Any) -> None:
+        """A call of a tf.function, whose arguments have the types `key`, will run this trace."""
 
     def function_traced(self, concrete: Any, start: int, end: int) -> None:
         """A tf.function made a new concrete function."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -11,8 +12,9 @@ from typing import Any, Generic, TypeVar
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.provenance import Site
 from tfnb._src.base.shapes import TensorShape
-from tfnb._src.core.devices import Placement
+from tfnb._src.core.devices import Device, Placement
 from tfnb._src.core.op_def import OpDef
+from tfnb._src.snapshots import values
 from tfnb._src.snapshots.sources import SiteKey, site_key
 from tfnb._src.snapshots.summaries import python_text
 from tfnb._src.snapshots.values import Value
@@ -96,6 +98,21 @@ class OpRecord:
     function: str = ""  # for a node of a traced function
     node: str = ""
     error: str = ""
+    # Until it is settled, an eager op has the tensors themselves in place of notes on them.
+    is_raw: bool = False
+    keeps_values: bool = False
+
+    def settle(self) -> OpRecord:
+        if self.is_raw:
+            self.is_raw, keep = False, self.keeps_values
+            self.outputs = [values.note(y, keep) for y in self.outputs]
+            is_read = self.definition.name == "ReadVariableOp" and bool(self.outputs)
+            self.inputs = [values.note(x, keep and not is_read) for x in self.inputs]
+            self.attrs = safe_attributes(self.attrs)
+            # The variable may have changed since. What was read is what it held.
+            if is_read and keep and (payload := self.outputs[0].payload) is not None:
+                self.inputs[0].see(payload, keep)
+        return self
 
 
 @dataclass(slots=True)
@@ -109,15 +126,29 @@ class Tally:
 
 
 class OpLog:
-    """The first and last ops in full, and totals over them all."""
+    """The first and last ops in full, and totals over them all.
+
+    Notes on tensors cost several times what a small op does, and most ops of a long loop are never
+    looked at. So the latest wait in `raw`, until they are either settled or folded away.
+    """
 
     def __init__(self) -> None:
         self.records = FirstAndLast[OpRecord](FIRST_OPS, LAST_OPS)
         self.tallies: dict[tuple[SiteKey, str, str], Tally] = {}  # by site, type and device
+        self.raw: list[OpRecord] = []
+        self.raw_bytes = 0
+        self._raw_sizes: list[int] = []
+        self._device_names: dict[Device, str] = {}
 
-    def add(self, record: OpRecord) -> None:
-        self.records.append(record)
-        key = site_key(record.site), record.definition.name, record.placement.device.name
+    def add(self, record: OpRecord, held_bytes: int = 0) -> None:
+        """`held_bytes` is what a raw record keeps alive, at most."""
+        if record.is_raw:
+            self.raw.append(record)
+            self._raw_sizes.append(held_bytes)
+            self.raw_bytes += held_bytes
+        else:
+            self.records.append(record)
+        key = site_key(record.site), record.definition.name, self.name_of(record.placement.device)
         tally = self.tallies.get(key)
         if tally is None:
             tally = self.tallies[key] = Tally(record.site)
@@ -126,3 +157,24 @@ class OpLog:
         if not record.definition.signature.function_attrs:
             tally.time += record.end - record.start
             tally.nbytes += record.output_bytes
+
+    def name_of(self, device: Device) -> str:
+        name = self._device_names.get(device)
+        if name is None:
+            name = self._device_names[device] = device.name
+        return name
+
+    def fold(self, before: int) -> None:
+        """Leaves only counts of the raw ops up to an id, unless they are among the very first."""
+        count = bisect.bisect_left(self.raw, before, key=lambda record: record.id)
+        room = min(count, max(0, FIRST_OPS - self.records.count))
+        for record in self.raw[:room]:
+            self.records.append(record.settle())
+        self.records.count += count - room
+        self.raw_bytes -= sum(self._raw_sizes[:count])
+        del self.raw[:count], self._raw_sizes[:count]
+
+    def settle(self) -> None:
+        raw, self.raw, self._raw_sizes, self.raw_bytes = self.raw, [], [], 0
+        for record in raw:
+            self.records.append(record.settle())

@@ -2,37 +2,42 @@
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import threading
 import time
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfnb._src.autodiff.recording import Entry, Recording
 from tfnb._src.autodiff.tape import GradientTape
-from tfnb._src.base import provenance
+from tfnb._src.base import dtypes, provenance
 from tfnb._src.base.provenance import Site
-from tfnb._src.core import payloads
+from tfnb._src.core import context, payloads
 from tfnb._src.core.context import local
 from tfnb._src.core.graph import Operation
-from tfnb._src.core.observer import Execution, Observer
+from tfnb._src.core.observer import Execution
 from tfnb._src.core.tensor import EagerTensor, next_serial
 from tfnb._src.execution.codegen import placement_of
 from tfnb._src.execution.graph_function import GraphFunction
 from tfnb._src.snapshots import lineage, names, values
+from tfnb._src.snapshots.extras import Extras
+from tfnb._src.snapshots.findings.detective import Detective
+from tfnb._src.snapshots.guarding import GuardedObserver, event
 from tfnb._src.snapshots.lineage import BackwardPass, FirstAndLast, OpLog, OpRecord
 from tfnb._src.snapshots.namespace import Namespace
 from tfnb._src.snapshots.records import Copy
-from tfnb._src.snapshots.sources import Sources
-from tfnb._src.snapshots.tape_log import TapeLog, note_gradients
-from tfnb._src.snapshots.values import Value
+from tfnb._src.snapshots.sources import Labeller, Sources, file_label
+from tfnb._src.snapshots.store import STORE
+from tfnb._src.snapshots.tape_log import TapeLog
 from tfnb._src.values.variable import Variable
 
 MAX_TAPES = 12
 MAX_FUNCTIONS = 24
 MAX_SPANS = 200  # of each category, at the start and again at the end
 MAX_ORIGINS = 2000
+# Raw notes hold tensors. They may come to the store's cap divided by this, on top of it.
+RAW_SHARE = 4
 
 
 class Stretch(NamedTuple):
@@ -51,30 +56,17 @@ class _Thread(threading.local):
         self.passes: list[tuple[TapeLog, BackwardPass]] = []
 
 
-def _event(handler: Callable[..., None]) -> Callable[..., None]:
-    """Takes events one at a time, and keeps a fault in the recorder away from the program."""
+class Recorder(GuardedObserver):
+    """Run a block under `observing`, then `finish` it, and give it to `looking.at_recording`.
 
-    @functools.wraps(handler)
-    def guarded(self: Recorder, *arguments: Any) -> None:
-        with self.lock:
-            try:
-                handler(self, *arguments)
-            except Exception as fault:
-                self.fault = self.fault or f"{handler.__name__}: {fault!r}"
-
-    return guarded
-
-
-class Recorder(Observer):
-    """Pass it to `context.observing`, then `finish` it, and give it to `looking.at_recording`.
-
-    It holds no tensor and no tape entry. It does hold the functions that ran, to draw them.
+    Once finished, it holds no tensor and no tape entry. It does hold the functions that ran.
     """
 
-    def __init__(self, namespace: Mapping[str, Any] | None = None) -> None:
-        # Reentrant, since the collector can close a forgotten tape in the middle of any event.
-        self.lock = threading.RLock()
-        self.fault = ""
+    def __init__(
+        self, namespace: Mapping[str, Any] | None = None, label_of: Labeller = file_label
+    ) -> None:
+        super().__init__()
+        self.detective = Detective(label_of)
         self.ops = OpLog()
         self.eager_count = 0
         self.tapes: dict[object, TapeLog] = {}  # the latest from each line
@@ -92,49 +84,57 @@ class Recorder(Observer):
         self.failure: OpRecord | None = None
         self.error = ""
         self.namespace = Namespace()
+        self.extras = Extras(namespace or {})
         self._bound_before = {name: id(thing) for name, thing in (namespace or {}).items()}
         self._first_serial = next_serial()
-        self._logs = weakref.WeakKeyDictionary[Recording, tuple[object, TapeLog]]()
+        self._logs = weakref.WeakKeyDictionary[GradientTape, tuple[object, TapeLog]]()
         self._unseen = weakref.WeakSet[Any]()
         self._sources = Sources()
         self._thread = _Thread()
         self.start = self.end = time.perf_counter_ns()
 
-    @_event
+    @contextlib.contextmanager
+    def observing(self) -> Iterator[None]:
+        try:
+            with context.observing(self), context.observing(self.detective):
+                yield
+        finally:
+            self.detective.finish()
+
+    @event
     def op_ran(self, execution: Execution) -> None:
-        op, thread, tapes = execution.op, self._thread, local.state.tapes
-        keep = bool(tapes) or execution.error is not None
-        inputs = [values.note(x, keep) for x in execution.inputs]
-        outputs = [values.note(y, keep) for y in execution.outputs]
+        op, thread, state = execution.op, self._thread, local.state
         record = OpRecord(
             lineage.next_op_id(),
             op,
-            inputs,
-            outputs,
-            lineage.safe_attributes(execution.attrs),
-            provenance.user_site(3),
+            execution.inputs,
+            execution.outputs,
+            execution.attrs,
+            execution.site,
             execution.placement,
             thread.name,
             execution.start,
             execution.end,
-            sum([value.nbytes for value in outputs]),
+            sum(map(_nbytes, execution.outputs)),
             thread.passes[-1][1] if thread.passes else None,
         )
-        self._add(record, execution.error)
+        record.is_raw = True
+        record.keeps_values = bool(state.tapes) or execution.error is not None
+        self._add(record, execution.error, record.output_bytes + self._note_inputs(record))
         self.eager_count += 1
-        device = execution.placement.device.name
-        for value in inputs:
-            if value.kind == "variable":
-                self._note_use(value)
-            elif value.device != device and value.kind == "tensor" and value.nbytes:
-                self.copies.append(Copy(record.id, value.device, device, value.nbytes))
-        for recording in tapes:
+        for recording in state.tapes:
             if log := self._log_of(recording):
-                log.add(record, recording)
+                log.add(record, execution, recording)
+        if state.accumulators:
+            self.extras.note_tangents(record.settle(), state.accumulators)
+        if self.ops.raw_bytes > STORE.cap // RAW_SHARE:
+            self._settle()
+        elif len(self.ops.raw) >= 2 * lineage.LAST_OPS:
+            self._fold(self.ops.raw[-lineage.LAST_OPS].id)
         if "f" in op.signature.function_attrs and "f" in execution.attrs:
             self._remember(self.called, execution.attrs["f"])
 
-    @_event
+    @event
     def node_ran(
         self, node: Any, results: Sequence[Any], start: int, end: int, error: Exception | None
     ) -> None:
@@ -161,69 +161,71 @@ class Recorder(Observer):
             for value, symbolic in zip(record.inputs, node.inputs, strict=True):
                 value.serial = symbolic._serial
         self._add(record, error)
+        self.extras.note_node(node, end - start, record.output_bytes)
 
-    @_event
+    @event
     def value_made(self, tensor: Any) -> None:
         if len(self.origins) >= MAX_ORIGINS:
             self.origins.popitem()
         self.origins[tensor._serial] = provenance.user_site(3)
 
-    @_event
+    @event
     def tape_opened(self, tape: Any) -> None:
         if log := self._log_of(tape._recording):
             log.closed_at = None
 
-    @_event
+    @event
     def tape_closed(self, tape: Any) -> None:
-        if known := self._logs.get(tape._recording):
+        if known := self._logs.get(tape):
             known[1].closed_at = lineage.next_op_id()
             self._read_names(known[1], tape)
 
-    @_event
+    @event
     def backward_started(self, tape: Any, targets: Sequence[Any], sources: Sequence[Any]) -> None:
         log = self._log_of(tape._recording)
         if log is None:
             return
-        ends = ([values.note(x, keep=True) for x in each] for each in (targets, sources))
-        backward = BackwardPass(provenance.user_site(3), time.perf_counter_ns(), *ends)
+        backward = BackwardPass(provenance.user_site(3), time.perf_counter_ns(), (), ())
         self._thread.passes.append((log, backward))
-        log.start_backward(backward, tape._recording)
+        log.start_backward(backward, targets, sources, tape)
         self._read_names(log, tape)
-        key = self._logs[tape._recording][0]
+        key = self._logs[tape][0]
         if key in self.tapes:  # Of the tapes from one line, the one in use is the one to show.
             log.repeats, self.tapes[key] = self.tapes[key].repeats, log
 
-    @_event
+    @event
     def rule_applied(self, entry: Entry, upstream: Sequence[Any], results: Sequence[Any]) -> None:
         if self._thread.passes and local.state.graph is None:
             self._thread.passes[-1][0].add_step(entry, upstream, results)
 
-    @_event
+    @event
     def backward_finished(self, tape: Any, gradients: Sequence[Any] | None) -> None:
         if self._thread.passes and local.state.graph is None:
             log, backward = self._thread.passes.pop()
-            backward.gradients = None if gradients is None else note_gradients(gradients)
+            log.finish_backward(backward, gradients)
             name = f"{log.name or 'tape'}.gradient"
             self._span("backward", name, backward.start, time.perf_counter_ns())
 
-    @_event
+    @event
     def function_traced(self, concrete: Any, start: int, end: int) -> None:
         self._remember(self.traces if local.state.graph is None else self.inner_traces, concrete)
         self._span("trace", concrete.graph.name, start, end)
 
-    @_event
+    @event
     def function_called(self, concrete: Any, start: int, end: int) -> None:
         self._remember(self.traces, concrete)
         self._span("call", concrete.graph.name, start, end)
 
-    @_event
+    @event
     def code_generated(self, function: Any, start: int, end: int) -> None:
         self._span("generate", function.name, start, end)
 
-    @_event
+    @event
     def finish(self, namespace: Mapping[str, Any], error: BaseException | None) -> None:
         """Notes the end, and what the program's names stand for at that moment."""
         self.end = time.perf_counter_ns()
+        self._settle()
+        self.extras.finish()
         self.error = "" if error is None else _error_text(error)
 
         def is_news(root: str, serial: int) -> bool:
@@ -232,19 +234,48 @@ class Recorder(Observer):
 
         self.namespace = Namespace.read(namespace, is_news)
 
-    def _add(self, record: OpRecord, error: Exception | None) -> None:
+    def _settle(self) -> None:
+        self.ops.settle()
+        for log in self._live_logs():
+            log.settle()
+
+    def _fold(self, before: int) -> None:
+        for log in self._live_logs():
+            if log.raw_since is not None and log.raw_since < before:
+                log.settle()
+        self.ops.fold(before)
+
+    def _live_logs(self) -> list[TapeLog]:
+        return [*self.tapes.values(), *(log for _, log in self._logs.values())]
+
+    def _add(self, record: OpRecord, error: Exception | None, held_bytes: int = 0) -> None:
         if error is not None:
+            record.settle()
             record.error = _error_text(error)
             # A node's error passes through each call around it, but the node is what failed.
             is_known = self.failure is not None and self.failure.error == record.error
             if not (is_known and record.definition.signature.function_attrs):
                 self.failure = record
-        self.ops.add(record)
+        self.ops.add(record, held_bytes)
 
-    def _note_use(self, variable: Value) -> None:
-        # Newer variables are shown in any case, and a loop could make any number of those.
-        if variable.serial < self._first_serial:
-            self.variables_used.add(variable.serial)
+    def _note_inputs(self, record: OpRecord) -> int:
+        """Notes the variables that a raw op used, and its copies. Returns its inputs' bytes."""
+        total, device = 0, record.placement.device
+        inputs: Sequence[Any] = record.inputs
+        for x in inputs:
+            if type(x) is not EagerTensor:
+                continue
+            if x._dtype is dtypes.resource:
+                # Newer variables are shown in any case, and a loop could make any number of those.
+                if x._serial < self._first_serial:
+                    self.variables_used.add(x._serial)
+            elif size := payloads.nbytes(x._value):
+                total += size
+                if x._device is not device:
+                    ends = self.ops.name_of(x._device), self.ops.name_of(device)
+                    if ends[0] != ends[1]:
+                        self.copies.append(Copy(record.id, *ends, size))
+        return total
 
     def _remember(self, functions: dict[Any, None], function: Any) -> None:
         if function in functions or len(functions) < MAX_FUNCTIONS:
@@ -263,17 +294,19 @@ class Recorder(Observer):
         """The log of an eager tape. One in a trace is seen as part of that graph."""
         if local.state.graph is not None:
             return None
-        if known := self._logs.get(recording):
-            return known[1]
         tape = recording.owner and recording.owner()
         if tape is None:
             return None
+        if known := self._logs.get(tape):
+            return known[1]
         log = TapeLog(tape)
         # Tapes on one line are different ones if they are open together.
         key = self._sources.line(tape._site), len(local.state.tapes)
-        self._logs[recording] = key, log
+        self._logs[tape] = key, log
         if key in self.tapes:
+            # Of a loop with a tape in it, the first rounds and the last two are enough.
             log.repeats = self.tapes[key].repeats + 1
+            self._fold(self.tapes[key].opened_at)
         if key in self.tapes or len(self.tapes) < MAX_TAPES:
             self.tapes[key] = log
         else:
@@ -292,6 +325,10 @@ class Recorder(Observer):
             for _, path, leaf in names.leaves_in(used):
                 if isinstance(leaf, Variable):
                     self.variable_names.setdefault(names.serial_of(leaf), path)
+
+
+def _nbytes(tensor: Any) -> int:
+    return payloads.nbytes(tensor._value) if type(tensor) is EagerTensor else 0
 
 
 def _describe_node(node: Operation) -> OpRecord:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from tfnb._src.autodiff.recording import Entry, Recording
 from tfnb._src.autodiff.tape import GradientTape
 from tfnb._src.core import devices, payloads
 from tfnb._src.core.gradient_rule import map_kept
+from tfnb._src.core.observer import Execution
 from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.ops.variables import ReadVariableOp
 from tfnb._src.snapshots import values
@@ -29,6 +31,7 @@ class Row:
     op: OpRecord
     skipped_because: str = ""
     kept: dict[int, int] = field(default_factory=dict)  # bytes, by serial number
+    entry: Entry | None = None  # until the log is settled
 
 
 @dataclass(slots=True)
@@ -41,7 +44,7 @@ class Step:
 
 
 class TapeLog:
-    """It refers to neither the tape nor its entries, so both are freed when they would be."""
+    """Once settled, it refers to no tensor and no entry, so those are freed when they would be."""
 
     def __init__(self, tape: GradientTape, at_hand: Sequence[Any] = ()) -> None:
         """`at_hand` are tensors that may fill in what a tape that is not new has let go of."""
@@ -58,6 +61,10 @@ class TapeLog:
         self.steps_left_out = 0
         self.was_spent = tape._is_spent
         self.closed_at: int | None = None  # the first op id after it last closed
+        self.raw_since: int | None = None  # an op id from before all that is not settled
+        self._raw_watched: dict[int, tuple[OpRecord, int]] = {}
+        self._raw_steps: list[tuple[Row, Sequence[int], Sequence[Any], Sequence[Any]]] = []
+        self._raw_ends: list[tuple[BackwardPass, str, Sequence[Any]]] = []
         self._rows_by_output: dict[int, Row] = {}
         self._adopt(tape._recording, at_hand)
         self.adopted_count = self.rows.count
@@ -65,37 +72,63 @@ class TapeLog:
         if not tape._is_open:
             self.closed_at = self.opened_at
 
-    def add(self, op: OpRecord, recording: Recording) -> None:
+    def add(self, op: OpRecord, run: Execution, recording: Recording) -> None:
         """Notes an op that the tape has just seen."""
-        producers = recording.producers
-        for value in op.inputs:
-            if producers.get(value.serial, value) is None and len(self.watched) < MAX_WATCHED:
-                self.watched.setdefault(value.serial, value)
+        producers, watched = recording.producers, self._raw_watched
+        self.raw_since = self.raw_since or op.id
+        for position, x in enumerate(run.inputs):
+            serial = getattr(x, "_serial", 0)
+            if producers.get(serial, op) is None and len(watched) < MAX_WATCHED:
+                watched.setdefault(serial, (op, position))
         entry = None
-        for value in op.outputs:
-            entry = entry or producers.get(value.serial)
+        for y in run.outputs:
+            entry = entry or producers.get(y._serial)
         if entry is None or op.definition.stops_gradients:
-            self.rows.append(Row(op, _why_skipped(op, recording)))
+            self.rows.append(Row(op, _why_skipped(op.settle(), recording)))
         else:
-            self.rows.append(Row(op, "", _kept_sizes(entry)))
+            self.rows.append(Row(op, "", entry=entry))
 
-    def start_backward(self, backward: BackwardPass, recording: Recording) -> None:
+    def start_backward(self, backward: BackwardPass, targets: Any, sources: Any, tape: Any) -> None:
         self.backward, self.steps, self.steps_left_out = backward, [], 0
-        self._rows_by_output = {
-            row.op.outputs[0].serial: row for row in self.rows if row.op.outputs
-        }
+        self.raw_since = self.raw_since or next_op_id()
+        self._raw_steps, self._raw_ends = [], [(backward, "targets", targets)]
+        self._rows_by_output = {_first_output(row.op): row for row in self.rows if row.op.outputs}
+        # A variable is noted now, since a step of training is about to change it.
+        backward.sources = [values.note(x, keep=True) for x in sources]
         for source in backward.sources:
-            if source.serial in recording.producers:
+            if source.serial in tape._recording.producers:
                 self.watched.setdefault(source.serial, source)
 
     def add_step(self, entry: Entry, upstream: Sequence[Any], results: Sequence[Any]) -> None:
         row = self._rows_by_output.get(entry.outputs[0])
         if row is None:
             self.steps_left_out += entry.op is not ReadVariableOp
+        else:
+            self.raw_since = self.raw_since or next_op_id()
+            self._raw_steps.append((row, entry.inputs, upstream, results))
+
+    def finish_backward(self, backward: BackwardPass, gradients: Sequence[Any] | None) -> None:
+        if gradients is not None:
+            self.raw_since = self.raw_since or next_op_id()
+            self._raw_ends.append((backward, "gradients", list(gradients)))
+
+    def settle(self) -> None:
+        """Takes notes in place of the tensors that it holds."""
+        if self.raw_since is None:
             return
-        # A rule may give gradients for inputs that the tape does not track. Those go nowhere.
-        used = [g if serial else None for serial, g in zip(entry.inputs, results, strict=False)]
-        self.steps.append(Step(row, note_gradients(upstream), note_gradients(used)))
+        for row in self.rows:
+            row.op.settle()
+            if row.entry is not None:
+                row.kept, row.entry = _kept_sizes(row.entry), None
+        first_used = {k: op.settle().inputs[at] for k, (op, at) in self._raw_watched.items()}
+        self.watched = dict(itertools.islice((first_used | self.watched).items(), MAX_WATCHED))
+        for row, inputs, upstream, results in self._raw_steps:
+            # A rule may give gradients for inputs that the tape does not track. Those go nowhere.
+            used = [g if serial else None for serial, g in zip(inputs, results, strict=False)]
+            self.steps.append(Step(row, note_gradients(upstream), note_gradients(used)))
+        for backward, name, tensors in self._raw_ends:
+            setattr(backward, name, note_gradients(tensors))
+        self.raw_since, self._raw_watched, self._raw_steps, self._raw_ends = None, {}, [], []
 
     def _adopt(self, recording: Recording, at_hand: Sequence[Any]) -> None:
         """Takes over what the tape recorded with nobody looking, as far as it still knows."""
@@ -133,6 +166,11 @@ class TapeLog:
 
 def note_gradients(gradients: Sequence[Any]) -> list[Value | None]:
     return [None if g is None else values.note(g, keep=True) for g in gradients]
+
+
+def _first_output(op: OpRecord) -> int:
+    first: Any = op.outputs[0]
+    return first._serial if op.is_raw else first.serial
 
 
 def _untracked_input(entry: Entry, position: int) -> Value:

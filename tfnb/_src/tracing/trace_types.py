@@ -118,6 +118,8 @@ _LITERALS = frozenset({int, float, bool, str, bytes, complex, type(None)})
 class Arguments:
     """Finds the types of a call's arguments, and collects the tensors and variables in them."""
 
+    key: ContainerType  # the types of them all, which the caller puts here
+
     def __init__(self) -> None:
         self.tensors: list[Any] = []
         self.variables: list[Variable] = []

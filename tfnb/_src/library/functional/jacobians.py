@@ -51,6 +51,8 @@ def jacobian(
     leaves = differentiable_leaves(sources, "A source", AttributeError)
     shape = _shape(target)
     stacks = rows.compute(target, shape, leaves, wants_zeros(unconnected_gradients))
+    for observer in context.observers:
+        observer.gradients_taken(tape, [target], leaves, stacks, False)
     return arrange_like(
         sources,
         [
