@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +33,14 @@ class Outcome:
 
 def race(workload: Workload, workers: Sequence[Worker], rounds: int) -> Outcome:
     """The best round of each worker. The first that has results is the reference for the rest."""
+    with ExitStack() as afterwards:
+        for worker in workers if workload.is_isolated else ():
+            worker.close()  # its next request starts a new process
+            afterwards.callback(worker.close)
+        return _race(workload, workers, rounds)
+
+
+def _race(workload: Workload, workers: Sequence[Worker], rounds: int) -> Outcome:
     outcome = Outcome(workload)
     results: dict[str, Any] = {}
     for worker in workers:

@@ -39,6 +39,11 @@ from tfnb._src.sessions.run_metadata import (
     export_run_metadata,
 )
 
+_LAZY = {
+    "ClusterManager": "tfnb._src.distribute.cluster",
+    "join_cluster": "tfnb._src.distribute.multi_worker",
+}
+
 __all__ = [
     "FLOATING",
     "INTEGER",
@@ -90,3 +95,4 @@ __all__ = [
     "remove_function",
     "tensor_of",
 ]
+__all__ += _LAZY

@@ -116,7 +116,7 @@ def test_replicas_meet_in_a_function_that_run_is_given(strategy):
     for _ in range(3):
         assert parts(strategy.run(model.step, (strategy.run(number),))) == [21, 21]
     assert model.traces == 2
-    with pytest.raises(RuntimeError, match="began within `strategy.run`"):
+    with pytest.raises(RuntimeError, match="a loop that began within"):
         strategy.run(lambda: model.step(number()))
 
 

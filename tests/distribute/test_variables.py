@@ -96,6 +96,15 @@ def test_update_shows_each_copy_its_neighbours(strategy, mode):
     assert extended.reduce_to("SUM", strategy.run(number), "CPU:1").device.endswith("CPU:1")
 
 
+def test_results_of_updates_and_reductions_keep_all_copies(strategy, mode):
+    v = variable(strategy, 0.0)
+    assert float(v.assign(1.0).assign_add(1.0)) == 2 and parts(v) == [2, 2]
+    total = strategy.extended.reduce_to("SUM", strategy.run(number), v)
+    assert float(total) == 3 and float(mode(lambda x: tf.square(x) + x)(total)) == 12
+    with strategy.scope():
+        assert parts(tf.compat.v1.Variable(1)) == [1, 1]
+
+
 def test_copies(strategy):
     v = variable(strategy, 1.0)
     twin, plain = copy.deepcopy(v), pickle.loads(pickle.dumps(v))

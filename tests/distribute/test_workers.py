@@ -16,7 +16,7 @@ import tfnb as tf
 from tests.distribute.training import train
 from tfnb._src.distribute.cluster_spec import ClusterSpec
 
-PATIENCE = 180  # seconds, after which a hung test's processes are killed
+PATIENCE = 90  # seconds, after which a hung test's processes are killed
 
 
 def free_addresses(count):

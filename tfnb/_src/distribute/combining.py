@@ -104,7 +104,7 @@ class Replicas:
 
 
 def _as_numbers(tensor: Tensor) -> Tensor:
-    return cast(tensor, dtypes.int8) if tensor.dtype is dtypes.bool else tensor
+    return cast(tensor, dtypes.int8) if tensor.dtype is dtypes.bool_ else tensor
 
 
 def _alike(parts: Sequence[Any], free_axis: int | None) -> list[Tensor]:

@@ -1,4 +1,4 @@
-"""Scales a replica's loss, so that the sum of all replicas' gradients is that of the whole batch."""
+"""Scales a replica's loss, so that all replicas' gradients add up to that of the whole batch."""
 
 from __future__ import annotations
 

@@ -57,7 +57,8 @@ class Replicating(Strategy):
         if count == 1:
             return super()._run(fn, args, kwargs)
         if isinstance(fn, (Function, BoundFunction)) and not settings.run_functions_eagerly:
-            return self._traced_run(getattr(fn, "_function", fn))(*args, **kwargs)
+            function = fn._function if isinstance(fn, BoundFunction) else fn
+            return self._traced_run(function)(*args, **kwargs)
         calls = [self._call_for(index, fn, args, kwargs) for index in range(count)]
         with self._in_force():
             return regroup(Turns(self.extended._in_replica, calls, self._threads).run())

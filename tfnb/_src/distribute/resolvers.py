@@ -15,8 +15,8 @@ _EXAMPLE = '{"cluster": {"worker": ["host:port", ...]}, "task": {"type": "worker
 class ClusterResolver:
     """Subclass it with a `cluster_spec`, and set `task_type` and `task_id`."""
 
-    task_type: str | None = None
-    task_id: int | None = None
+    task_type: Any = None
+    task_id: Any = None
     rpc_layer: str | None = None
     environment: str | None = ""
 

@@ -67,6 +67,8 @@ class Strategy:
         """
         if not isinstance(args, (list, tuple)):
             raise ValueError(f"`args` must be a list or a tuple, such as (x,), not {args!r:.100}.")
+        if not callable(fn):
+            raise TypeError(f"`fn` must be a function for the replicas to call, not {fn!r:.100}.")
         self.extended._require_across("run")
         return self._run(fn, args, kwargs or {})
 

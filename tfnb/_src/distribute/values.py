@@ -66,7 +66,7 @@ def _spec_of(value: Any) -> Any:
 class PerReplicaSpec(TypeSpec):
     """The type of a PerReplica: a spec for each replica."""
 
-    value_type = PerReplica
+    value_type: Any = PerReplica
 
     def __init__(self, *value_specs: Any) -> None:
         self._value_specs = value_specs
@@ -88,15 +88,19 @@ class PerReplicaSpec(TypeSpec):
     def _component_specs(self) -> tuple[Any, ...]:
         return self._value_specs
 
-    def _to_components(self, value: PerReplica) -> tuple[Any, ...]:
+    def _to_components(self, value: DistributedValues) -> tuple[Any, ...]:
         return value._values
 
     def _from_components(self, components: Any) -> PerReplica:
-        return PerReplica(components)
+        return self.value_type(components)
 
 
-class Mirrored(DistributedValues, Operand):
+class Mirrored(DistributedValues, nest.CompositeTensor, Operand):
     """Copies of one value. It can stand wherever that value can."""
+
+    @property
+    def _type_spec(self) -> MirroredSpec:
+        return MirroredSpec(*map(_spec_of, self._values))
 
     def _nearest(self) -> Any:
         return self._values[current_index() or 0]
@@ -107,10 +111,26 @@ class Mirrored(DistributedValues, Operand):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self._nearest().__array__(dtype, copy)
 
+    def __bool__(self) -> bool:
+        return bool(self._nearest())
+
+    def __int__(self) -> int:
+        return int(self._nearest())
+
+    def __float__(self) -> float:
+        return float(self._nearest())
+
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") and name != "_dtype":
+        # A method that changes a variable would reach only one of the copies.
+        if name.startswith(("_", "assign", "scatter")) and name != "_dtype":
             raise AttributeError(name)
         return getattr(self._nearest(), name)
+
+
+class MirroredSpec(PerReplicaSpec):
+    """The type of a Mirrored."""
+
+    value_type = Mirrored
 
 
 def container_of(value: Any) -> Any:
@@ -121,7 +141,7 @@ def container_of(value: Any) -> Any:
 
 
 def regroup(values: Sequence[Any], wrap: type = PerReplica, always: bool = False) -> Any:
-    """One nest from a nest for each replica. Unless `always`, what they all share stays as it is."""
+    """One nest from a nest for each replica. Unless `always`, what they share stays as it is."""
     first = values[0]
     if len(values) == 1 or (not always and all(value is first for value in values)):
         return first
@@ -139,7 +159,7 @@ def regroup(values: Sequence[Any], wrap: type = PerReplica, always: bool = False
                 f"The replicas must give nests of one structure, but replica 0 has {first!r:.200} "
                 f"where replica {index} has {value!r:.200}."
             )
-    columns = zip(*children, strict=True)  # type: ignore[arg-type]
+    columns = zip(*children, strict=True)
     return nest.with_children(first, [regroup(column, wrap, always) for column in columns])
 
 

@@ -15,7 +15,7 @@ from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import Reference, Tensor
 from tfnb._src.distribute.options import ReduceOp
 from tfnb._src.distribute.position import current_index, on_device
-from tfnb._src.distribute.values import DistributedValues, Mirrored
+from tfnb._src.distribute.values import DistributedValues
 from tfnb._src.library.arrays import gather, gather_nd, zeros_like
 from tfnb._src.library.math import cast, truediv
 from tfnb._src.ops import variables as ops
@@ -82,7 +82,7 @@ class DistributedVariable(DistributedValues, Variable):
 
     def _update_all(self, op: OpDef, inputs: list[Any], apply: Callable[..., Any]) -> Any:
         results = [apply(each, inputs) for each in self._values]
-        return Mirrored(results) if isinstance(results[0], Variable) else results[0]
+        return self if isinstance(results[0], Variable) else results[0]
 
     def __tf_tracing_type__(self, context: Any) -> TraceType:
         return _OneVariable(self.ref())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import functools
 import json
 import threading
@@ -31,13 +32,14 @@ class WorkerGroup:
     def __init__(self, manager: ClusterManager, resolver: Any) -> None:
         self.manager, self.resolver, self._tasks = manager, resolver, manager._tasks
         self._place = manager._rank, len(self._tasks)
-        self._store = manager._stores[self._tasks[0]]
+        self._store: Any = manager._stores[self._tasks[0]]
         self._lock = threading.Lock()
         self._why_broken: str | None = None
         self._gloo = self._connected()
 
     def _connected(self) -> Any:
-        own, options = self._tasks[self._place[0]], dist.ProcessGroupGloo._Options()
+        own = self._tasks[self._place[0]]
+        options = dist.ProcessGroupGloo._Options()  # type: ignore[attr-defined]
         options._timeout = _NEVER
         options._devices = [
             dist.ProcessGroupGloo.create_device(hostname=own.host)
@@ -56,7 +58,8 @@ class WorkerGroup:
 
     @functools.cached_property
     def _nccl(self) -> Any:
-        return dist.ProcessGroupNCCL(dist.PrefixStore("nccl", self._store.clone()), *self._place)
+        store = dist.PrefixStore("nccl", self._store.clone())
+        return dist.ProcessGroupNCCL(store, *self._place, dist.ProcessGroupNCCL.Options())
 
     def sum(self, what: str, value: torch.Tensor) -> torch.Tensor | None:
         """The sum over all workers, or None if the library cannot add this dtype up."""
@@ -106,10 +109,15 @@ class WorkerGroup:
                 return
             work = getattr(self._gloo, collective)(*arguments)
             next_check = time.monotonic() + _CHECK_EVERY_SECONDS
-            while not work.is_completed():
-                next_check = self._check_if_due(next_check)
-                with contextlib.suppress(RuntimeError):  # which is how a slice of waiting ends
-                    work.wait(_SLICE)
+            try:
+                while not work.is_completed():
+                    next_check = self._check_if_due(next_check)
+                    with contextlib.suppress(RuntimeError):  # which is how a slice of waiting ends
+                        work.wait(_SLICE)
+            except BaseException:
+                # gloo cannot cancel, and its destructor waits for the work: Python would never end.
+                ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._gloo))
+                raise
             work.wait()
 
     def _check_if_due(self, when: float) -> float:

@@ -48,11 +48,13 @@ class Variable(variable.Variable, metaclass=_AnyVariable):
     ) -> Any:
         if not isinstance(collections, (list, tuple, set, type(None))):
             raise ValueError(f"`collections` must be a list of names, not {collections!r}.")
-        made = object.__new__(variable.ResourceVariable)
-        made._collections = collections
-        variable.Variable.__init__(
-            made, initial_value, trainable, validate_shape, caching_device, name, **options
-        )
+        arguments = initial_value, trainable, validate_shape, caching_device, name
+        if collections is None:  # so that a strategy, or any other creator, is asked
+            made = variable.Variable(*arguments, **options)
+        else:
+            made = object.__new__(variable.ResourceVariable)
+            made._collections = collections
+            variable.Variable.__init__(made, *arguments, **options)
         made.shape.assert_is_compatible_with(expected_shape)
         return made
 
