@@ -37,13 +37,10 @@ def _gpu():
 
 
 @pytest.fixture(autouse=True)
-def _no_faults(request):
+def _no_faults():
     stand_in.faults.clear()
     stand_in.waits.clear()
     yield
-    if os.environ.get("WAITS"):
-        with open(os.environ["WAITS"], "a") as f:
-            f.writelines(w + "\n" for w in set(stand_in.waits))
     assert not stand_in.faults
 
 
@@ -131,6 +128,16 @@ def test_a_training_step_never_waits(traced):
     loss = run(*inputs)
     assert not stand_in.waits
     assert float(loss) > 0
+
+
+def test_sizes_pass_from_a_function_to_its_gradient_without_a_wait():
+    x = tf.Variable(tf.ones([2, 3]))
+    function = tf.function(lambda x: tf.reduce_sum(x * x[0], 1), [tf.TensorSpec([None, None])])
+    with tf.GradientTape() as tape:
+        y = function(x)
+    gradient = tape.gradient(y, x)
+    assert not stand_in.waits
+    assert gradient.numpy().tolist() == [[3, 3, 3], [1, 1, 1]]
 
 
 @pytest.mark.skipif(HAS_CUDA, reason="it is about the stand-in")

@@ -1,6 +1,7 @@
 """Ops as objects, and the two ways for users to bring a device."""
 
 import gc
+import threading
 
 import numpy as np
 import pytest
@@ -151,3 +152,26 @@ def test_a_pluggable_device_runs_its_own_kernels_eagerly_and_traced():
         runtime.register_device_type("TOY")
     with pytest.raises(tf.errors.NotFoundError, match="'CPU' is no pluggable"):
         runtime.register_kernel("Sin", "CPU")
+
+
+def test_threads_enter_and_leave_one_device_in_any_order():
+    device, inside, leave = tf.runtime.LoggingDevice(), threading.Event(), threading.Event()
+
+    def stay():
+        with device:
+            inside.set()
+            leave.wait()
+            tf.cos(0.0)
+
+    with device:
+        (other := threading.Thread(target=stay)).start()
+        inside.wait()
+    tf.sin(0.0)
+    leave.set()
+    other.join()
+    assert device.log == ["Cos"]
+
+
+def test_an_index_beyond_int32_reaches_a_device_whole():
+    with tf.runtime.LoggingDevice():
+        assert tf.range(3)[: 2**40].numpy().tolist() == [0, 1, 2]

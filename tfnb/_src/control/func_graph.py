@@ -201,7 +201,7 @@ def _name_of(tensor: Any) -> str:
     node: Operation | None = getattr(tensor, "op", None)
     if node is not None:
         return node.name.rpartition("/")[2]
-    if tensor._dtype is not dtypes.resource:
+    if tensor._dtype is not dtypes.resource or tensor._device.handler is not None:
         return "captured"
     return tensor._value.name.partition(":")[0].replace("/", "_") or "captured"
 

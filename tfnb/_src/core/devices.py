@@ -44,7 +44,7 @@ class Device:
 
     @property
     def name(self) -> str:
-        return self.spec.to_string()
+        return _full_name(registry.job, registry.task, self.type, self.index)
 
     @property
     def short_name(self) -> str:
@@ -69,6 +69,11 @@ class Device:
     def kernel_of(self, op: Any, dtype: Any) -> Callable[..., Any]:
         own = self.kernels.get(op.name) if self.kernels else None
         return functools.partial(own, self) if own else op.kernel_of(dtype)
+
+
+@functools.lru_cache(maxsize=1024)
+def _full_name(job: str, task: int, device_type: str, index: int) -> str:
+    return DeviceSpec(job, 0, task, device_type, index).to_string()
 
 
 class Placement(NamedTuple):

@@ -14,6 +14,8 @@ import torch
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
 
+_MAX_SIZES = 128
+
 
 def from_numpy(array: np.ndarray, dtype: DType) -> Any:
     """A payload that takes over `array`, which nobody else may hold."""
@@ -43,7 +45,14 @@ def moved(payload: Any, device: torch.device) -> Any:
     if not isinstance(payload, torch.Tensor):
         return payload
     # A blocking copy to a GPU would wait for all that is queued there. One to the host must.
-    return payload.to(device, non_blocking=device.type == "cuda")
+    copy: Any = payload.to(device, non_blocking=device.type == "cuda")
+    if copy is not payload and payload.is_cpu and _may_be_sizes(payload):
+        copy.tolist = payload.tolist  # so a kernel that wants it in Python need not wait either
+    return copy
+
+
+def _may_be_sizes(payload: torch.Tensor) -> bool:
+    return payload.dtype in (torch.int32, torch.int64) and payload.numel() <= _MAX_SIZES
 
 
 def compact(payload: torch.Tensor) -> torch.Tensor:

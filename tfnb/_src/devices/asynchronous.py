@@ -100,11 +100,15 @@ class Executor:
             self._deadline = Deadline()
             raise
 
-    def drain(self) -> errors.OpError | None:
-        """Waits for all that is queued, and returns the first failure, which it then forgets."""
+    def wait(self) -> None:
+        """Returns once all that is queued has run or failed."""
         marker: Future[None] = self._worker.submit(lambda: None)
         with self._cancelling_on_interrupt():
             finished(marker)
+
+    def drain(self) -> errors.OpError | None:
+        """Waits, and returns the first failure, which it then forgets."""
+        self.wait()
         failure, self._failure = self._failure, None
         return failure
 

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tfnb._src.base import dtypes, errors
+from tfnb._src.base import dtypes, errors, nest
 from tfnb._src.base.shapes import as_shape
 from tfnb._src.core import context, devices, scopes
 from tfnb._src.core.conversion import convert_to_tensor
@@ -113,7 +113,8 @@ class _Handler:
         if type(value) is SymbolicTensor:
             raise TypeError(value.out_of_scope())
         if not isinstance(value, Tensor):  # an axis or a shape
-            value = convert_to_tensor(value, dtype_hint=dtypes.int32)
+            is_small = all(abs(number) < 2**31 for number in nest.flatten(value))
+            value = convert_to_tensor(value, dtypes.int32 if is_small else dtypes.int64)
         return value if self.owner.holds(value) else self.adopt(value)
 
     def adopt(self, tensor: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 from tfnb._src.base.dtypes import DType, as_dtype
 from tfnb._src.base.log import get_logger
 from tfnb._src.base.shapes import UNKNOWN, TensorShape, as_shape
-from tfnb._src.core import context
+from tfnb._src.core import context, scopes
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.inference import known_value
@@ -86,7 +86,8 @@ class QueueBase:
             functools.reduce(TensorShape.most_specific_compatible_shape, each)
             for each in zip(*(queue.shapes for queue in queues), strict=True)
         ]
-        checked = GatherV2(list(range(len(queues))), index, 0)  # refuses one that is out of range
+        with scopes.device("/CPU:0"):  # where an index that is out of range is refused
+            checked = GatherV2(list(range(len(queues))), index, 0)
         handle = switch_case(checked, [lambda queue=queue: queue.queue_ref for queue in queues])
         return QueueBase(first.dtypes, shapes, first.names, handle)
 

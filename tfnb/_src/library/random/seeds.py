@@ -68,6 +68,8 @@ def set_seed(seed: int | None) -> None:
         _seeding_of(graph)  # first, or a seed of None would be replaced by the outer one
         graph.seed = seed
         return
+    if local.state.executor is not None:  # ops that are queued still draw from the old sequences
+        local.state.executor.wait()
     _eager = _eager_seeding(seed)
     _eager_streams.clear()
     Stream.rewind_all()
