@@ -28,3 +28,10 @@ def test_a_long_history_can_be_walked_and_freed():
     assert len(last) == 50_000
     del first
     assert last.get(7) == 7
+
+
+def test_maps_that_grow_from_one_empty_map_do_not_take_turns_with_one_dict():
+    empty = PersistentMap({})
+    first, second = empty.updated(0, "a"), empty.updated(0, "b")
+    assert first._items is not second._items
+    assert (first.get(0), second.get(0), len(empty)) == ("a", "b", 0)

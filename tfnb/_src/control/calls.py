@@ -25,6 +25,10 @@ from tfnb._src.ops.indexed_slices import densified
 
 def _call(args: Tin, *, Tout: tuple[DType, ...], f: Function, device: torch.device) -> Tout:
     """Runs a graph function."""
+    if f.jit_compile:
+        from tfnb._src.execution import compiling  # torch's compiler takes seconds to import
+
+        return compiling.run(f, device, args)
     return f.executable(device)(*args)
 
 
@@ -43,7 +47,7 @@ def call(function: GraphFunction, inputs: Sequence[Any]) -> Sequence[Any]:
             return call_op(Split.of(function, tracked), inputs)[: len(function.outputs)]
 
     device = state.sole_device
-    if device is None:
+    if device is None or function.jit_compile:
         if registry.custom and state.graph is None and function.uses_custom_device:
             return replay(function, inputs)  # generated code has only kernels
         return call_op(function, inputs)
@@ -82,6 +86,8 @@ class Split(GraphFunction):
 
     def __init__(self, function: GraphFunction, tracked: tuple[bool, ...]) -> None:
         graph = DerivedGraph(f"{function.name}_forward")
+        self.original = function
+        self.jit_compile = function.jit_compile
         self.recording = Recording()
         with graph.as_default():
             inputs = [graph.add_parameter_like(x) for x in function.inputs]
@@ -139,6 +145,7 @@ class Split(GraphFunction):
                 found = iter(backpropagate(self.recording, targets, seeds, sources))
             graph.set_outputs([next(found) if is_needed else None for is_needed in needs])
             self._backward[key] = graph, graph.as_function()
+            self._backward[key][1].jit_compile = self.jit_compile
         return self._backward[key]
 
     def gradients(self, upstream: Sequence[Any], needs: Needs, residuals: Sequence[Any]) -> Any:

@@ -9,24 +9,27 @@ Branches and loops become `if` and `while`. A function that halves `x`, `n` time
             if not Less:
                 break
             check_deadline()
-            truediv = RealDiv(x_1, truediv_y)
+            truediv = RealDiv(x_1, y)
             add = int32(i + 1)
             i, x_1 = add, truediv
         return [x_1]
+
+Most lines call a kernel. `python_values.py`, `small_arrays.py` and `reuse.py` say which do better.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import torch
+import numpy as np
 
-from tfnb._src.core import deadlines, devices, payloads, placer, timing
+from tfnb._src.core import deadlines, devices, placer, timing
 from tfnb._src.core.devices import Device
 from tfnb._src.core.graph import Operation, SymbolicTensor
-from tfnb._src.execution import python_values
+from tfnb._src.execution import python_values, reuse, small_arrays
 from tfnb._src.execution.executable import Executable, NodeLine, report_node
+from tfnb._src.execution.forms import Expressions, Form, Value, locals_of
 from tfnb._src.execution.pruning import needed_nodes
 from tfnb._src.execution.python_values import is_python_scalar
 from tfnb._src.execution.source_writer import SourceWriter
@@ -41,36 +44,44 @@ _ELEMENTS_WORTH_FREEING = 4096
 _MAX_DEPTH = 16
 
 
-class _Value(NamedTuple):
-    """How the code has a tensor: in a local, as a payload or a Python value, or as a constant."""
+class _Plan(NamedTuple):
+    """The nodes of one function that do not simply call their kernels."""
 
-    tensor: SymbolicTensor
-    local: str | None
-    is_python: bool = False
-    is_size: bool = False  # a payload that stays in the host's memory, beside a GPU
+    as_arrays: set[Operation]
+    in_place: dict[Operation, tuple[str, int]]
 
 
-def generate(function: GraphFunction, home: Device, with_probes: bool) -> Executable:
-    writer = _Writer(with_probes)
+def generate(
+    function: GraphFunction, home: Device, with_probes: bool = False, only_kernels: bool = False
+) -> Executable:
+    writer = _Writer(with_probes, only_kernels)
     name = writer.source.fresh_name(function.name)
     parameters = [writer.new_local(x) for x in function.inputs]
-    with writer.source.block(f"def {name}({_locals(parameters)}):"):
+    with writer.source.block(f"def {name}({locals_of(parameters)}):"):
         results = writer.write_function(function, parameters, home)
-        writer.source.emit(f"return [{', '.join(writer.payload(y, home) for y in results)}]")
-    return Executable(name, writer.source.text(), writer.source.globals, writer.node_lines)
+        writer.source.emit(f"return [{', '.join(writer.text.payload(y, home) for y in results)}]")
+    executable = Executable(name, writer.source.text(), writer.source.globals, writer.node_lines)
+    if (
+        writer.text.has_made_arrays
+    ):  # an infinity is a result like any other, and no cause for a warning
+        executable.run = np.errstate(all="ignore")(executable.run)
+    return executable
 
 
 class _Writer:
-    def __init__(self, with_probes: bool) -> None:
-        self.source = SourceWriter(python_values.HELPERS)
+    def __init__(self, with_probes: bool, only_kernels: bool) -> None:
+        self.source = SourceWriter(python_values.HELPERS | small_arrays.HELPERS)
+        self.text = Expressions(self.source)
         self.with_probes = with_probes
         self.has_one_device = len(devices.all_devices()) == 1
-        self.has_one_memory = len({each.torch_device for each in devices.all_devices()}) == 1
+        # A pluggable device may have its own kernel for any op.
+        self.only_kernels = only_kernels or not all(d.is_plain for d in devices.all_devices())
         self.node_lines: dict[int, NodeLine] = {}
+        self.keeps_arrays = False  # within a loop that holds all its small tensors as arrays
 
     def write_function(
-        self, function: GraphFunction, inputs: Sequence[_Value], device: Device
-    ) -> list[_Value]:
+        self, function: GraphFunction, inputs: Sequence[Value], device: Device
+    ) -> list[Value]:
         """Writes the lines of a function where the code now is, and returns its outputs."""
         function = function.optimized().function
         values = {x._serial: value for x, value in zip(function.inputs, inputs, strict=True)}
@@ -79,20 +90,33 @@ class _Writer:
         last_use = {x._serial: node for node in nodes for x in node.inputs}
         for tensor in (*function.inputs, *function.outputs):
             last_use.pop(tensor._serial, None)
+        plan = self.plan(nodes, last_use)
 
         for node in nodes:
             if node.definition is Const:
-                values[node.outputs[0]._serial] = _Value(node.outputs[0], None)
+                values[node.outputs[0]._serial] = Value(node.outputs[0], None)
                 continue
             operands = [values[x._serial] for x in node.inputs]
-            for result in self.write_node(node, operands, device):
+            for result in self.write_node(node, operands, device, plan):
                 values[result.tensor._serial] = result
             dead = [values[x._serial] for x in node.inputs if last_use.get(x._serial) is node]
             if large := {each.local: each for each in dead if each.local and _is_large(each)}:
-                self.source.emit(f"del {_locals(list(large.values()))}")
+                self.source.emit(f"del {locals_of(list(large.values()))}")
         return [values[y._serial] for y in function.outputs]
 
-    def write_node(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
+    def plan(self, nodes: Sequence[Operation], last_use: dict[int, Operation]) -> _Plan:
+        if self.only_kernels:
+            return _Plan(set(), {})
+        if self.keeps_arrays:
+            as_arrays = set(filter(small_arrays.array_format, nodes))
+        else:
+            as_arrays = small_arrays.worth_arrays(nodes) if self.text.has_one_memory else set()
+        # An observer keeps the payloads that it is shown.
+        return _Plan(as_arrays, {} if self.with_probes else reuse.in_place_calls(nodes, last_use))
+
+    def write_node(
+        self, node: Operation, inputs: list[Value], device: Device, plan: _Plan
+    ) -> list[Value]:
         if not self.has_one_device or node.requested_device is not devices.ANYWHERE:
             device = placement_of(node, device).device
             if device.type == "GPU" and _is_about_sizes(node, inputs):
@@ -108,26 +132,31 @@ class _Writer:
         elif kind == "While":
             results = self.write_while(node, inputs, device)
         else:
-            results = self.write_python(node, inputs) or self.write_kernel(node, inputs, device)
+            if node in plan.as_arrays:
+                results = self.write_array(node, inputs)
+            elif node in plan.in_place:
+                results = self.write_in_place(node, inputs, device, *plan.in_place[node])
+            else:
+                results = self.write_python(node, inputs) or self.write_kernel(node, inputs, device)
             self.node_lines[len(self.source.lines)] = NodeLine(node, [x.local for x in inputs])
         if self.with_probes:
             probe, traced = (
                 self.source.reference(*p) for p in ((report_node, "probe"), (node.origin, "node"))
             )
-            seen = ", ".join(self.payload(result, None) for result in results)
+            seen = ", ".join(self.text.payload(result) for result in results)
             given = ", ".join(
-                self.payload(x, None) if x.tensor._dtype._is_differentiable else "None"
+                self.text.payload(x) if x.tensor._dtype._is_differentiable else "None"
                 for x in inputs
             )
             self.source.emit(f"{probe}({traced}, [{seen}], {start}, None, [{given}])")
         return results
 
-    def write_kernel(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
+    def write_kernel(self, node: Operation, inputs: list[Value], device: Device) -> list[Value]:
         op, signature, source = node.definition, node.definition.signature, self.source
         declared = signature.flat_inputs(node.attrs, len(inputs))
         destination = None if device.host_side_of else device
         flat = [
-            self.python(x) if declared[index].on_host else self.payload(x, destination)
+            self.text.python(x) if declared[index].on_host else self.text.payload(x, destination)
             for index, x in enumerate(inputs)
         ]
         grouped = signature.group(flat, node.attrs)
@@ -141,91 +170,76 @@ class _Writer:
         dtype = node.attrs.get(signature.main_type or "")
         kernel = source.reference(device.kernel_of(op, dtype), op.name)
         results = [self.new_local(y)._replace(is_size=not destination) for y in node.outputs]
-        target = _locals(results) if signature.returns_one else f"[{_locals(results)}]"
+        target = locals_of(results) if signature.returns_one else f"[{locals_of(results)}]"
         source.emit(f"{target + ' = ' if results else ''}{kernel}({', '.join(arguments)})")
         return results
 
-    def write_python(self, node: Operation, inputs: list[_Value]) -> list[_Value] | None:
+    def write_python(self, node: Operation, inputs: list[Value]) -> list[Value] | None:
         """Writes a node on counters or shapes as plain Python, if it is one."""
         if node.definition.name == "Shape":
-            expression = f"list({self.payload(inputs[0], None)}.shape)"
+            expression = f"list({self.text.payload(inputs[0])}.shape)"
         else:
             template = python_values.python_format(node)
-            if template is None or not all(map(self.is_at_hand, inputs)):
+            if template is None or not all(map(self.text.is_at_hand, inputs)):
                 return None
-            expression = template.format(*map(self.python, inputs))
-        results = [self.new_local(y, is_python=True) for y in node.outputs]
-        self.source.emit(f"{_locals(results)} = {expression}")
+            expression = template.format(*map(self.text.python, inputs))
+        return self.define(node, Form.PYTHON, expression)
+
+    def write_array(self, node: Operation, inputs: list[Value]) -> list[Value]:
+        template: Any = small_arrays.array_format(node)
+        form = Form.PYTHON if node.outputs[0]._dtype.is_bool else Form.ARRAY
+        return self.define(node, form, template.format(*map(self.text.array, inputs)))
+
+    def write_in_place(
+        self, node: Operation, inputs: list[Value], device: Device, method: str, index: int
+    ) -> list[Value]:
+        others = [self.text.payload(x, device) for x in inputs]
+        return self.define(node, Form.PAYLOAD, f"{others.pop(index)}.{method}({''.join(others)})")
+
+    def define(self, node: Operation, form: Form, expression: str) -> list[Value]:
+        results = [self.new_local(y, form) for y in node.outputs]
+        self.source.emit(f"{locals_of(results)} = {expression}")
         return results
 
-    def write_if(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
-        results = [self.new_local(y, is_python_scalar(y)) for y in node.outputs]
-        for header, branch in ((f"if {self.truth(inputs[0])}:", "then"), ("else:", "else")):
+    def write_if(self, node: Operation, inputs: list[Value], device: Device) -> list[Value]:
+        results = [self.new_local(y, self.form_of(y)) for y in node.outputs]
+        for header, branch in ((f"if {self.text.truth(inputs[0])}:", "then"), ("else:", "else")):
             with self.source.block(header):
                 function = node.attrs[f"{branch}_branch"]
                 self.assign(results, self.write_function(function, inputs[1:], device))
         return results
 
-    def write_while(self, node: Operation, inputs: list[_Value], device: Device) -> list[_Value]:
-        body = node.attrs["body"]
+    def write_while(self, node: Operation, inputs: list[Value], device: Device) -> list[Value]:
+        body, kept_arrays = node.attrs["body"], self.keeps_arrays
+        if self.text.has_one_memory and not self.only_kernels:
+            self.keeps_arrays = all(map(small_arrays.needs_only_arrays, node.functions))
         pairs = zip(body.inputs, node.outputs, strict=True)
-        state = [
-            _Value(y, self.source.fresh_name(x.op.name), is_python_scalar(y)) for x, y in pairs
-        ]
+        state = [Value(y, self.source.fresh_name(x.op.name), self.form_of(x)) for x, y in pairs]
         carried = [i for i, x in enumerate(body.inputs) if body.outputs[i] is not x]
         self.assign(state, inputs)
         with self.source.block("while True:"):
             (goes_on,) = self.write_function(node.attrs["cond"], state, device)
-            with self.source.block(f"if not {self.truth(goes_on)}:"):
+            with self.source.block(f"if not {self.text.truth(goes_on)}:"):
                 self.source.emit("break")
             self.source.emit(f"{self.source.reference(deadlines.check, 'check_deadline')}()")
             results = self.write_function(body, state, device)
             self.assign([state[i] for i in carried], [results[i] for i in carried])
+        self.keeps_arrays = kept_arrays
         return state
 
-    def assign(self, targets: Sequence[_Value], values: Sequence[_Value]) -> None:
+    def form_of(self, tensor: SymbolicTensor) -> Form:
+        """The form of a loop variable, or of a result of a branch."""
+        if is_python_scalar(tensor):
+            return Form.PYTHON
+        return Form.ARRAY if self.keeps_arrays and small_arrays.is_small(tensor) else Form.PAYLOAD
+
+    def assign(self, targets: Sequence[Value], values: Sequence[Value]) -> None:
         pairs = zip(targets, values, strict=True)
-        texts = [
-            self.python(x) if target.is_python else self.payload(x, None) for target, x in pairs
-        ]
-        self.source.emit(f"{_locals(targets)} = {', '.join(texts)}" if targets else "pass")
+        texts = [self.text.in_form(x, target.form) for target, x in pairs]
+        self.source.emit(f"{locals_of(targets)} = {', '.join(texts)}" if targets else "pass")
 
-    def new_local(self, tensor: SymbolicTensor, is_python: bool = False) -> _Value:
-        return _Value(tensor, self.source.fresh_name(tensor.op.name), is_python)
-
-    def is_at_hand(self, value: _Value) -> bool:
-        """Whether its Python value is cheap to get. Reading from a GPU would make it wait."""
-        is_scalar = value.tensor._shape._dims == ()
-        is_on_host = self.has_one_memory or value.is_size
-        return value.is_python or value.local is None or (is_scalar and is_on_host)
-
-    def payload(self, value: _Value, device: Device | None) -> str:
-        """An expression for the payload: on `device`, or wherever it is."""
-        tensor, source = value.tensor, self.source
-        if value.local is None:
-            payload = payloads.moved(
-                tensor.op.attrs["value"]._value, (device or devices.HOST).torch_device
-            )
-            return source.reference(payload, tensor.op.name)
-        text = value.local
-        if value.is_python:
-            dtype = source.reference(tensor._dtype._torch, f"torch_{tensor._dtype.name}")
-            text = f"{source.reference(torch.tensor, 'tensor')}({text}, dtype={dtype})"
-        if device is None or self.has_one_memory or tensor._dtype._torch is None:
-            return text
-        without_wait = ", non_blocking=True" * (device.torch_device.type == "cuda")
-        return f"{text}.to({source.reference(device.torch_device, 'device')}{without_wait})"
-
-    def python(self, value: _Value) -> str:
-        """An expression for the value as a Python number or list."""
-        if value.local is None:
-            return self.source.value(value.tensor.op.attrs["value"]._value.tolist(), "indices")
-        return value.local if value.is_python else f"{value.local}.tolist()"
-
-    def truth(self, value: _Value) -> str:
-        if value.is_python and value.tensor._shape._dims == ():
-            return self.python(value)
-        return f"{self.source.reference(payloads.is_true, 'is_true')}({self.payload(value, None)})"
+    def new_local(self, tensor: SymbolicTensor, form: Form = Form.PAYLOAD) -> Value:
+        return Value(tensor, self.source.fresh_name(tensor.op.name), form)
 
 
 def placement_of(node: Operation, default: Device) -> devices.Placement:
@@ -237,21 +251,17 @@ def placement_of(node: Operation, default: Device) -> devices.Placement:
     return placer.place(node.definition, node.inputs, node.attrs, scope)
 
 
-def _is_about_sizes(node: Operation, inputs: Sequence[_Value]) -> bool:
+def _is_about_sizes(node: Operation, inputs: Sequence[Value]) -> bool:
     """Whether a node measures a tensor, or makes a few integers of what the host has already."""
     if node.type in placer.MEASURING_OPS:
         return True
     is_integral = all(y._dtype.is_integer or y._dtype.is_bool for y in node.outputs)
     is_at_hand = all(
-        x.is_python or x.is_size or (x.local is None and not _is_large(x)) for x in inputs
+        x.form is Form.PYTHON or x.is_size or (x.local is None and not _is_large(x)) for x in inputs
     )
     return node.type in placer.SIZE_ARITHMETIC and is_integral and is_at_hand
 
 
-def _locals(values: Sequence[_Value]) -> str:
-    return ", ".join([value.local or "" for value in values])
-
-
-def _is_large(value: _Value) -> bool:
+def _is_large(value: Value) -> bool:
     count = value.tensor.shape.num_elements()
-    return not value.is_python and (count is None or count >= _ELEMENTS_WORTH_FREEING)
+    return value.form is not Form.PYTHON and (count is None or count >= _ELEMENTS_WORTH_FREEING)

@@ -33,6 +33,7 @@ class Draft:
     def __init__(self, function: Any) -> None:
         self.graph = Graph()
         self.graph.name = function.graph.name
+        self.jit_compile: bool = function.jit_compile
         self.changes: list[Change] = []
         self.inputs = [self.copy(x.op, []).outputs[0] for x in function.inputs]
         self.outputs = self.include(function, self.inputs, function.graph.nodes)

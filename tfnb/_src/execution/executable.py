@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 
 from tfnb._src.base import errors, provenance
@@ -44,7 +45,7 @@ class Executable:
         self._node_lines = node_lines
         self._filename = f"{provenance.GENERATED_PREFIX}{name} {_next_number()}>"
         exec(compile(source, self._filename, "exec"), names)
-        self._run = names.pop(name)
+        self.run = names.pop(name)
         # With its source in linecache, the code shows in debuggers and profilers like any other.
         lines = source.splitlines(keepends=True)
         linecache.cache[self._filename] = (len(source), None, lines, self._filename)
@@ -52,7 +53,7 @@ class Executable:
 
     def __call__(self, *values: Any) -> list[Any]:
         try:
-            return self._run(*values)
+            return self.run(*values)
         except Exception as error:
             raise self._explained(error) from error.__cause__
 
@@ -81,15 +82,21 @@ def _input_at_failure(tensor: SymbolicTensor, value: Any) -> Tensor:
         return tensor.op.attrs["value"]
     if value is None or tensor._dtype._is_handle:
         return tensor
-    if isinstance(value, (int, list)):
+    if isinstance(value, (int, list, np.ndarray, np.floating)):
         value = torch.tensor(value, dtype=tensor._dtype._torch)
     return EagerTensor(value, tensor._dtype, HOST)
 
 
 def report_node(
-    node: Operation, results: Sequence[Any], start: int, error: Exception | None = None
+    node: Operation,
+    results: Sequence[Any],
+    start: int,
+    error: Exception | None = None,
+    inputs: Sequence[Any] = (),
 ) -> None:
     """The probe that follows each line while anyone observes."""
     end = timing.end_of(start)
     for observer in observers:
         observer.node_ran(node, results, start, end, error)
+        if error is None:
+            observer.node_computed(node, inputs, results)

@@ -30,6 +30,8 @@ class Optimized(NamedTuple):
 class GraphFunction:
     """A function from tensors to tensors. Several can be views of one graph."""
 
+    jit_compile = False
+
     def __init__(
         self,
         name: str,
@@ -70,7 +72,11 @@ class GraphFunction:
 
     def executable(self, device: torch.device) -> Executable:
         """This function as Python code. While anyone observes, it is code with probes in it."""
-        key = local.state.sole_device or _home(device), bool(observers), registry.generation
+        key = (
+            local.state.sole_device or logical_device(device),
+            bool(observers),
+            registry.generation,
+        )
         executable = self._executables.get(key)
         if executable is None:
             start = time.perf_counter_ns()
@@ -85,7 +91,7 @@ class GraphFunction:
         return f"<function {self.name}>"
 
 
-def _home(device: torch.device) -> Device:
+def logical_device(device: torch.device) -> Device:
     """The logical device that a kernel is running on. It is told only of torch's."""
     candidates = local.state.placement().device, *all_devices()
     return next(each for each in candidates if each.torch_device == device and not each.handler)

@@ -30,6 +30,8 @@ def inline_calls(draft: Draft) -> None:
     def visit(node: Operation) -> Replacement | None:
         if node.definition.name not in _CALLS:
             return None
+        if node.attrs["f"].jit_compile and not draft.jit_compile:
+            return None
         callee = node.attrs["f"].optimized().function
         if len(draft.graph.nodes) + len(callee.graph.nodes) > MAX_INLINED_NODES:
             return None
@@ -80,7 +82,7 @@ def simplify_shapes(draft: Draft) -> None:
         if op.value_rule is not None and not is_fully_known(outputs[0]._known):
             outputs[0]._known = op.value_rule(*node.inputs, **node.attrs)  # inlining may tell more
         if outputs[0]._known is None or not all(is_fully_known(y._known) for y in outputs):
-            return _needless_reshape(node)
+            return _needless_reshape(node) or _filled_like(draft, node)
         constants = [draft.constant(_known_tensor(y), y) for y in outputs]
         return Replacement(constants, f"known to be {outputs[0]._known}")
 
@@ -100,6 +102,15 @@ def _needless_reshape(node: Operation) -> Replacement | None:
         if x.shape.is_fully_defined() and shape._known == x.shape.as_list():
             return Replacement([x], "its input has that shape already")
     return None
+
+
+def _filled_like(draft: Draft, node: Operation) -> Replacement | None:
+    """Every backward pass starts with one of these, and much can be folded after it."""
+    number, (output, *_) = {"ZerosLike": 0, "OnesLike": 1}.get(node.definition.name), node.outputs
+    if number is None or output.shape.rank != 0 or not output._dtype.is_floating:
+        return None
+    output._known = float(number)
+    return Replacement([draft.constant(_known_tensor(output), output)], f"known to be {number}")
 
 
 def fold_constants(draft: Draft) -> None:

@@ -30,16 +30,19 @@ _WRAPPING = {
     "FloorDiv": "{} // {}",
     "Neg": "-{}",
 }
-_EXACT = {
-    "FloorMod": "{} % {}",
-    "Maximum": "max({}, {})",
-    "Minimum": "min({}, {})",
+COMPARISONS = {
     "Less": "{} < {}",
     "LessEqual": "{} <= {}",
     "Greater": "{} > {}",
     "GreaterEqual": "{} >= {}",
     "Equal": "{} == {}",
     "NotEqual": "{} != {}",
+}
+_EXACT = {
+    **COMPARISONS,
+    "FloorMod": "{} % {}",
+    "Maximum": "max({}, {})",
+    "Minimum": "min({}, {})",
     "LogicalAnd": "{} and {}",
     "LogicalOr": "{} or {}",
     "LogicalNot": "not {}",

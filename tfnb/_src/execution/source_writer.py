@@ -61,7 +61,7 @@ _UNSAFE = re.compile(r"\W+", re.ASCII)
 
 
 def _identifier(hint: str) -> str:
-    name = _UNSAFE.sub("_", hint)[-60:].strip("_")
+    name = _UNSAFE.sub("_", hint.rpartition("/")[2])[-60:].strip("_")
     return name if name.isidentifier() and not keyword.iskeyword(name) else f"v_{name}"
 
 

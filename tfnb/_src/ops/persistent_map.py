@@ -36,7 +36,10 @@ class PersistentMap:
     def updated(self, key: int, value: Any) -> PersistentMap:
         """A version with one value set, or removed if it is None."""
         with self._lock:
-            newer = PersistentMap(self._take_over(), self._lock)
+            items = self._take_over()
+            if not items:  # several lists may grow from one empty one, and must not share
+                return PersistentMap({} if value is None else {key: value})
+            newer = PersistentMap(items, self._lock)
             self._hand_to(newer, key, value)
             return newer
 
@@ -47,6 +50,8 @@ class PersistentMap:
             items[key] = value
 
     def _take_over(self) -> dict[int, Any]:
+        if self._change is None:
+            return self._items
         chain, version = [], self
         while version._change is not None:
             chain.append((version, *version._change))

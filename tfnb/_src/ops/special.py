@@ -16,12 +16,12 @@ Sigmoid = unary(
     "Sigmoid",
     torch.sigmoid,
     INEXACT,
-    gradient=lambda upstream, output: SigmoidGrad(output, upstream),
+    gradient=lambda upstream, output: SigmoidGrad(conjugate(output), upstream),
 )
 SigmoidGrad: OpDef = fused_gradient(
     "SigmoidGrad",
-    lambda y, dy: torch.ops.aten.sigmoid_backward.default(dy, y),  # dy * y * (1 - y)
-    lambda upstream, y, dy: conjugate(upstream * (1 - y * 2)) * dy,
+    lambda y, dy: torch.ops.aten.sigmoid_backward.default(dy, y.conj()),  # dy * y * (1 - y)
+    lambda upstream, y, dy: upstream * conjugate((1 - y * 2) * dy),
     lambda upstream, y: SigmoidGrad(conjugate(y), upstream),
 )
 

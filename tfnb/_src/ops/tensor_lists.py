@@ -47,10 +47,12 @@ class TensorList(NamedTuple):
             raise ValueError(f"Index {index} is outside a list of {self.length} elements")
 
     def with_item(self, index: int, item: Any, grow: bool) -> "TensorList":
-        if not grow or index < 0:
-            self.check(index)
-        length = ENDLESS if self.length == ENDLESS else max(self.length, index + 1)
-        return TensorList(self.items.updated(index, item), length)
+        items, length = self
+        if index < 0 or ENDLESS != length <= index:
+            if not grow or index < 0:
+                self.check(index)
+            length = index + 1
+        return TensorList(items.updated(index, item), length)
 
     def __repr__(self) -> str:
         return "<TensorList>"
@@ -144,9 +146,9 @@ def TensorListGetItem(
     device: torch.device,
 ) -> Element:
     """One item of a list."""
-    input_handle.check(index)
     item = input_handle.items.get(index)
     if item is None:
+        input_handle.check(index)
         return _blank(input_handle, element_shape, element_dtype, device)
     return item if element_dtype._is_handle else _checked(item, element_shape)
 

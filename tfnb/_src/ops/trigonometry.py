@@ -1,8 +1,9 @@
 """Circular and hyperbolic functions, and their inverses."""
 
+import numpy as np
 import torch
 
-from tfnb._src.base.dtypes import FLOATING, INEXACT
+from tfnb._src.base.dtypes import FLOATING, INEXACT, float32, float64
 from tfnb._src.core.op_def import OpDef, op
 from tfnb._src.core.signature import T
 from tfnb._src.ops import shape_rules
@@ -23,12 +24,27 @@ Acosh = unary("Acosh", torch.acosh, INEXACT, derivative=lambda output: Reciproca
 Atanh = unary("Atanh", torch.atanh, INEXACT, derivative=lambda x: Reciprocal(1 - Square(x)))
 
 Tanh = unary(
-    "Tanh", torch.tanh, INEXACT, gradient=lambda upstream, output: TanhGrad(output, upstream)
+    "Tanh",
+    torch.tanh,
+    INEXACT,
+    gradient=lambda upstream, output: TanhGrad(conjugate(output), upstream),
 )
+# Beyond this size torch uses several threads.
+MAX_NUMPY_ELEMENTS = 2**15
+
+
+@Tanh.kernel_for([float32, float64])
+def _(x: torch.Tensor) -> torch.Tensor:
+    # NumPy's is up to six times as fast on one core. Generated code calls it directly.
+    if x.numel() > MAX_NUMPY_ELEMENTS or not x.is_cpu or type(x) is not torch.Tensor:
+        return torch.tanh(x)
+    return torch.from_numpy(np.asarray(np.tanh(x.numpy())))
+
+
 TanhGrad: OpDef = fused_gradient(
     "TanhGrad",
-    lambda y, dy: torch.ops.aten.tanh_backward.default(dy, y),  # dy * (1 - y * y)
-    lambda upstream, y, dy: conjugate(upstream * y) * dy * -2,
+    lambda y, dy: torch.ops.aten.tanh_backward.default(dy, y.conj()),  # dy * (1 - y * y)
+    lambda upstream, y, dy: upstream * conjugate(y * dy) * -2,
     lambda upstream, y: TanhGrad(conjugate(y), upstream),
 )
 

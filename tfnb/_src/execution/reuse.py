@@ -1,0 +1,55 @@
+"""Which nodes may write their result over an input that nothing needs any more.
+
+No tensor ever sees this. It saves an allocation, and the result is already in the cache.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from tfnb._src.core.graph import Operation, SymbolicTensor
+
+# For each op, the torch method that does it in place, and the inputs that it may be called on.
+_IN_PLACE = {
+    "AddV2": ("add_", (0, 1)),
+    "Mul": ("mul_", (0, 1)),
+    "Sub": ("sub_", (0,)),
+    "RealDiv": ("div_", (0,)),
+    "Neg": ("neg_", (0,)),
+}
+# These always return new memory, and keep no view of an input. A reshape, say, does neither.
+_COMPUTING = {
+    *_IN_PLACE,
+    *("Exp", "Log", "Relu", "ReluGrad", "Rsqrt", "Sigmoid", "SigmoidGrad", "Softmax", "Sqrt"),
+    *("Square", "SquaredDifference", "Tanh", "TanhGrad", "MatMul", "BatchMatMulV2", "Conv2D"),
+}
+
+
+def in_place_calls(
+    nodes: Sequence[Operation], last_use: Mapping[int, Operation]
+) -> dict[Operation, tuple[str, int]]:
+    """For each node that can work in place, the method and the input to call it on.
+
+    `last_use` leaves out the inputs and the outputs of the function.
+    """
+    shared = {x._serial for n in nodes if n.definition.name not in _COMPUTING for x in n.inputs}
+    calls = {}
+    for node in nodes:
+        method, positions = _IN_PLACE.get(node.definition.name, ("", ()))
+        for index in positions:
+            x = node.inputs[index]
+            if last_use.get(x._serial) is not node or not x._dtype.is_floating:
+                continue
+            is_ours = x.op.definition.name in _COMPUTING and x._serial not in shared
+            if is_ours and all(other is x or _fits_into(other, x) for other in node.inputs):
+                calls[node] = method, index
+    return calls
+
+
+def _fits_into(other: SymbolicTensor, x: SymbolicTensor) -> bool:
+    """Whether broadcasting the two is sure to give the shape of `x`."""
+    theirs, ours = other._shape._dims, x._shape._dims
+    if theirs is None or ours is None or len(theirs) > len(ours):
+        return theirs == ()
+    pairs = zip(theirs[::-1], ours[::-1], strict=False)
+    return all(a == 1 or b not in (None, 1) for a, b in pairs)
