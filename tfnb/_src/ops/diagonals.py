@@ -17,6 +17,7 @@ from tfnb._src.core.inference import is_fully_known
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, Int32, T
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.creation import ZerosLike
 from tfnb._src.ops.shape_rules import unchanged
 
 Tindex = Annotated[torch.Tensor, "Tindex"]
@@ -134,6 +135,34 @@ def _(input: TensorShape, k: Any, padding_value: TensorShape, *, align: str) -> 
 @MatrixDiagPartV3.gradient
 def _(upstream: Tensor, input_shape: Shape, k: Any, *, align: str) -> Tensor:
     return MatrixDiagV3(upstream, k, input_shape[-2], input_shape[-1], 0, align=align)
+
+
+@op(T=DATA, moves_data=True)
+def MatrixSetDiagV3(input: T, diagonal: T, k: Host[Int32], *, align: str = "RIGHT_LEFT") -> T:
+    """A copy of matrices with the given diagonals replaced."""
+    _replaced_shape(TensorShape(input.shape), TensorShape(diagonal.shape), k, align=align)
+    matrix = input.clone(memory_format=torch.contiguous_format)
+    for target, source in _paired(matrix, diagonal, k, align):
+        target.copy_(source)
+    return matrix
+
+
+@MatrixSetDiagV3.shape
+def _replaced_shape(input: TensorShape, diagonal: TensorShape, k: Any, *, align: str) -> Any:
+    _sides(align)
+    if not is_fully_known(k):
+        return input
+    if input.with_rank_at_least(2).rank is None:
+        low, high = _band(k)
+        return diagonal[: -1 if low == high else -2].concatenate([None, None])
+    stored = diagonal.merge_with(_stored_sizes(input.as_list(), k))
+    return input.merge_with(stored[: len(input) - 2].concatenate([None, None]))
+
+
+@MatrixSetDiagV3.gradient
+def _(upstream: Tensor, k: Any, *, align: str) -> tuple[Tensor, Tensor]:
+    replaced = MatrixDiagPartV3(upstream, k, 0, align=align)
+    return MatrixSetDiagV3(upstream, ZerosLike(replaced), k, align=align), replaced
 
 
 @op(outputs="band", T=DATA, Tindex=INDEX, moves_data=True)

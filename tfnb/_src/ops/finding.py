@@ -7,13 +7,15 @@ import torch
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import INDEX, NUMERIC, REAL, DType
-from tfnb._src.base.shapes import TensorShape
+from tfnb._src.base.shapes import TensorShape, positive_axis, unknown_shape
 from tfnb._src.core import payloads
+from tfnb._src.core.inference import is_fully_known
 from tfnb._src.core.kernel_adapters import same_bits
 from tfnb._src.core.op_def import op
-from tfnb._src.core.signature import Int64, T
+from tfnb._src.core.signature import Host, Int64, T
 
 OutIdx = Annotated[torch.Tensor, "out_idx"]
+Taxis = Annotated[torch.Tensor, "Taxis"]
 
 _DISTINGUISHABLE = REAL | {dtypes.bool_, dtypes.string}
 
@@ -72,3 +74,47 @@ def UniqueWithCounts(x: T, *, out_idx: DType = dtypes.int32) -> tuple[T, OutIdx,
 @UniqueWithCounts.shape
 def _(x: TensorShape, **_: Any) -> tuple[Any, ...]:
     return [None], x, [None]
+
+
+@op(
+    outputs=("y", "idx", "count"),
+    T=_DISTINGUISHABLE,
+    Taxis=INDEX,
+    out_idx=INDEX,
+    unsigned=same_bits,
+)
+def UniqueWithCountsV2(
+    x: T, axis: Host[Taxis], *, out_idx: DType = dtypes.int32
+) -> tuple[T, OutIdx, OutIdx]:
+    """As UniqueWithCounts, for the slices along an axis, which is given as a list of one."""
+    _slices_shapes(TensorShape(x.shape), axis)
+    if x.ndim == 1:
+        return UniqueWithCounts.kernel(x, out_idx=out_idx)
+    along = axis[0] % x.ndim
+    codes = Unique.kernel(x.reshape(-1))[1].reshape(x.shape).movedim(along, 0).flatten(1)
+    kinds = codes.unique(dim=0, return_inverse=True)[1] if codes.numel() else codes.sum(1)
+    _, places, counts = UniqueWithCounts.kernel(kinds, out_idx=out_idx)
+    firsts = places.argsort(stable=True)[counts.cumsum(0) - counts]
+    picked = x.take(firsts, along) if isinstance(x, np.ndarray) else x.index_select(along, firsts)
+    return picked, places, counts
+
+
+@UniqueWithCountsV2.shape
+def _slices_shapes(x: TensorShape, axis: Any, **_: Any) -> tuple[Any, ...]:
+    if axis is not None and (not isinstance(axis, list) or len(axis) > 1):
+        raise ValueError(f"The axis must be a list of one axis, or of none, not {axis}")
+    if axis == []:
+        x, axis = x.with_rank(1), [0]
+    if x.rank is None or not is_fully_known(axis):
+        return unknown_shape(x.rank), [None], [None]
+    along = positive_axis(axis[0], x.rank)
+    return [None if i == along else size for i, size in enumerate(x)], [x[along]], [None]
+
+
+@op(outputs=("y", "idx"), T=_DISTINGUISHABLE, Taxis=INDEX, out_idx=INDEX, unsigned=same_bits)
+def UniqueV2(x: T, axis: Host[Taxis], *, out_idx: DType = dtypes.int32) -> tuple[T, OutIdx]:
+    """As Unique, for the slices along an axis."""
+    return UniqueWithCountsV2.kernel(x, axis, out_idx=out_idx)[:2]
+
+
+UniqueV2.shape(lambda x, axis, out_idx: _slices_shapes(x, axis)[:2])

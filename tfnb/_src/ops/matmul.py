@@ -13,6 +13,7 @@ from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import T
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.elementwise import conjugate
+from tfnb._src.ops.reshaping import Reshape
 from tfnb._src.ops.summing import unbroadcast
 
 
@@ -78,6 +79,10 @@ def _of_x(upstream: Tensor, x_shape: Shape, y: Tensor, adj_x: bool, adj_y: bool)
 
 
 def _of_y(upstream: Tensor, x: Tensor, y_shape: Shape, adj_x: bool, adj_y: bool) -> Tensor:
+    widths = x.shape[-1], upstream.shape[-1]
+    if not adj_x and isinstance(y_shape, list) and len(y_shape) == 2 and all(widths):
+        # One matrix served the whole stack, so one product of all its rows does the sum too.
+        x, upstream = Reshape(x, [-1, widths[0]]), Reshape(upstream, [-1, widths[1]])
     if adj_y:
         return unbroadcast(BatchMatMulV2(upstream, x, adj_x=True, adj_y=adj_x), y_shape)
     return unbroadcast(BatchMatMulV2(x, upstream, adj_x=not adj_x), y_shape)

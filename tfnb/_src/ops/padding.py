@@ -87,7 +87,7 @@ def PadV2(input: T, paddings: Host[Tpaddings], constant_values: T) -> T:
     return padded
 
 
-def _check_paddings(paddings: Any, rank: int) -> None:
+def check_paddings(paddings: Any, rank: int) -> None:
     is_pairs = isinstance(paddings, list) and all(
         isinstance(pair, list) and len(pair) == 2 for pair in paddings
     )
@@ -98,7 +98,7 @@ def _check_paddings(paddings: Any, rank: int) -> None:
 
 
 def _padded_sizes(sizes: Any, paddings: Any) -> list[Any]:
-    _check_paddings(paddings, len(sizes))
+    check_paddings(paddings, len(sizes))
     rows = [(size, *pair) for size, pair in zip(sizes, paddings, strict=True)]
     return [None if None in row else sum(row) for row in rows]
 
@@ -123,7 +123,7 @@ def _(upstream: Tensor, input_shape: Shape, paddings: Any) -> Tensor:
 @op(T=DATA, Tpaddings=INDEX, moves_data=True)
 def MirrorPad(input: T, paddings: Host[Tpaddings], *, mode: str) -> T:
     """Pads with mirror images. "SYMMETRIC" repeats the edge, and "REFLECT" does not."""
-    _check_paddings(paddings, input.ndim)
+    check_paddings(paddings, input.ndim)
     edge = {"REFLECT": 1, "SYMMETRIC": 0}[mode]
     for axis, (before, after) in enumerate(paddings):
         if before or after:

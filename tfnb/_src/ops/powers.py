@@ -91,7 +91,7 @@ Pow = binary("Pow", torch.pow, SIGNED, gradients=(_of_base, _of_exponent))
 @Pow.kernel_for(FLOATING)
 def _(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     # Given a Python exponent, torch squares and cubes by multiplying, twenty times as fast.
-    if y.ndim == 0 and y.is_cpu and not torch.compiler.is_compiling():
+    if y.ndim == 0 and y.is_cpu and type(y) is torch.Tensor:
         exponent = y.item()
         if exponent in (1, 2, 3):
             return torch.pow(x, exponent)

@@ -1,11 +1,12 @@
 """Running sums and products, and the whole product, whose gradient is made of running ones."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import torch
 
-from tfnb._src.base.dtypes import INDEX, NUMERIC
+from tfnb._src.base.dtypes import FLOATING, INDEX, NUMERIC
 from tfnb._src.base.shapes import positive_axis
 from tfnb._src.core.gradient_rule import Shape
 from tfnb._src.core.kernel_adapters import same_bits
@@ -16,14 +17,16 @@ from tfnb._src.ops import shape_rules
 from tfnb._src.ops.axis_groups import as_matrix, joined, sizes_of, split_axes
 from tfnb._src.ops.elementwise import conjugate
 from tfnb._src.ops.guarded import DivNoNan
+from tfnb._src.ops.powers import Exp, Log
 from tfnb._src.ops.reshaping import Reshape
+from tfnb._src.ops.selecting import SelectV2
 from tfnb._src.ops.summing import reduced_axes, reduction_shape, with_kept_dims
 from tfnb._src.ops.transposing import InvertPermutation, Transpose
 
 
 def _scan(
     accumulate: Callable[..., torch.Tensor],
-    neutral: int,
+    neutral: float,
     x: torch.Tensor,
     axis: int,
     exclusive: bool,
@@ -66,8 +69,32 @@ def _(
     return DivNoNan(Cumsum(upstream * output, axis, exclusive=exclusive, reverse=not reverse), x)
 
 
-Cumsum.shape(shape_rules.unchanged)
-Cumprod.shape(shape_rules.unchanged)
+@op(outputs="out", T=FLOATING, Tidx=INDEX)
+def CumulativeLogsumexp(
+    x: T, axis: Host[Tidx], *, exclusive: bool = False, reverse: bool = False
+) -> T:
+    """The logarithm of the running sum of exponentials, without overflow."""
+    return _scan(
+        lambda x, axis, dtype: x.logcumsumexp(axis), -math.inf, x, axis, exclusive, reverse
+    )
+
+
+@CumulativeLogsumexp.gradient
+def _(
+    upstream: Tensor, x: Tensor, axis: Any, output: Tensor, *, exclusive: bool, reverse: bool
+) -> Tensor:
+    # Element j gets the sum of upstream[i] * exp(x[j] - output[i]). To add those up as logarithms,
+    # the positive and the negative ones go apart.
+    def share(amounts: Tensor) -> Tensor:
+        counts = amounts > 0
+        logs = SelectV2(counts, Log(SelectV2(counts, amounts, 1)) - output, x.dtype.min)
+        return Exp(x + CumulativeLogsumexp(logs, axis, exclusive=exclusive, reverse=not reverse))
+
+    return share(upstream) - share(-upstream)
+
+
+for _op in (Cumsum, Cumprod, CumulativeLogsumexp):
+    _op.shape(shape_rules.unchanged)
 
 
 @op(T=NUMERIC, Tidx=INDEX, unsigned=same_bits)

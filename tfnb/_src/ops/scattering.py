@@ -205,7 +205,13 @@ def _(upstream: Tensor, indices: Tensor, *, bad_indices_policy: str) -> Any:
     return upstream, None, -GatherNd(upstream, indices, bad_indices_policy=bad_indices_policy)
 
 
-def fold_rows(table: torch.Tensor, places: torch.Tensor, rows: torch.Tensor, kind: str, include_self: bool = True) -> None:
+def fold_rows(
+    table: torch.Tensor,
+    places: torch.Tensor,
+    rows: torch.Tensor,
+    kind: str,
+    include_self: bool = True,
+) -> None:
     """Folds each row into its place in a table, by "amax", "amin" or "prod"."""
     spread = places.view(-1, *[1] * (rows.ndim - 1)).expand_as(rows)
     table.scatter_reduce_(0, spread, rows, kind, include_self=include_self)
@@ -213,25 +219,35 @@ def fold_rows(table: torch.Tensor, places: torch.Tensor, rows: torch.Tensor, kin
 
 def _extreme(tensor: torch.Tensor, indices: Any, updates: Any, policy: str, kind: str) -> Any:
     result = _copy(tensor)
-    fold_rows(_as_slices(result, indices.shape[-1]), *_writes(tensor.shape, indices, updates, policy), kind)
+    fold_rows(
+        _as_slices(result, indices.shape[-1]),
+        *_writes(tensor.shape, indices, updates, policy),
+        kind,
+    )
     return result
 
 
 @op(T=REAL, Tindices=INDEX, unsigned=same_order)
-def TensorScatterMax(tensor: T, indices: Tindices, updates: T, *, bad_indices_policy: str = "") -> T:
+def TensorScatterMax(
+    tensor: T, indices: Tindices, updates: T, *, bad_indices_policy: str = ""
+) -> T:
     """A copy in which each update takes its place if it is larger."""
     return _extreme(tensor, indices, updates, bad_indices_policy, "amax")
 
 
 @op(T=REAL, Tindices=INDEX, unsigned=same_order)
-def TensorScatterMin(tensor: T, indices: Tindices, updates: T, *, bad_indices_policy: str = "") -> T:
+def TensorScatterMin(
+    tensor: T, indices: Tindices, updates: T, *, bad_indices_policy: str = ""
+) -> T:
     """A copy in which each update takes its place if it is smaller."""
     return _extreme(tensor, indices, updates, bad_indices_policy, "amin")
 
 
 @TensorScatterMax.gradient
 @TensorScatterMin.gradient
-def _(upstream: Tensor, tensor: Tensor, indices: Tensor, updates: Tensor, output: Tensor, attrs: Any) -> Any:
+def _(
+    upstream: Tensor, tensor: Tensor, indices: Tensor, updates: Tensor, output: Tensor, attrs: Any
+) -> Any:
     # Those that tie for a place share its gradient equally.
     stayed = as_type(Equal(tensor, output), tensor.dtype)
     won = as_type(Equal(updates, GatherNd(output, indices, **attrs)), tensor.dtype)

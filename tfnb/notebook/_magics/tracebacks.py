@@ -7,6 +7,7 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 
 from tfnb._src.base.provenance import is_runtime_file
+from tfnb._src.library.debugging.tracebacks import is_traceback_filtering_enabled
 
 
 def install(shell: InteractiveShell) -> None:
@@ -16,7 +17,7 @@ def install(shell: InteractiveShell) -> None:
 
     def get_records(*args: Any, **kwargs: Any) -> Any:
         records = all_records(*args, **kwargs)
-        if formatter.mode == "Verbose":
+        if formatter.mode == "Verbose" or not is_traceback_filtering_enabled():
             return records
         return [r for r in records if not is_runtime_file(getattr(r, "filename", ""))] or records
 

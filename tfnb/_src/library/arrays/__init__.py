@@ -5,7 +5,7 @@ from tfnb._src.library.arrays.diagonals import eye
 from tfnb._src.library.arrays.gathering import gather, gather_nd
 from tfnb._src.library.arrays.grids import meshgrid, one_hot
 from tfnb._src.library.arrays.indexing import newaxis, slice, strided_slice
-from tfnb._src.library.arrays.joining import concat, split, stack, unstack
+from tfnb._src.library.arrays.joining import concat, parallel_stack, split, stack, unstack
 from tfnb._src.library.arrays.masking import (
     boolean_mask,
     sequence_mask,
@@ -17,9 +17,11 @@ from tfnb._src.library.arrays.measuring import (
     broadcast_dynamic_shape,
     broadcast_static_shape,
     get_static_value,
+    is_symbolic_tensor,
     is_tensor,
     rank,
     shape,
+    shape_n,
     size,
 )
 from tfnb._src.library.arrays.padding import pad, repeat, reverse, roll, tile
@@ -33,12 +35,15 @@ from tfnb._src.library.arrays.reshaping import (
 from tfnb._src.library.arrays.scattering import (
     scatter_nd,
     tensor_scatter_nd_add,
+    tensor_scatter_nd_max,
+    tensor_scatter_nd_min,
     tensor_scatter_nd_sub,
     tensor_scatter_nd_update,
 )
 from tfnb._src.library.arrays.unchanged import (
     bitcast,
     ensure_shape,
+    guarantee_const,
     identity,
     identity_n,
     stop_gradient,
@@ -59,8 +64,10 @@ __all__ = [
     "gather",
     "gather_nd",
     "get_static_value",
+    "guarantee_const",
     "identity",
     "identity_n",
+    "is_symbolic_tensor",
     "is_tensor",
     "meshgrid",
     "newaxis",
@@ -68,6 +75,7 @@ __all__ = [
     "ones",
     "ones_like",
     "pad",
+    "parallel_stack",
     "rank",
     "repeat",
     "reshape",
@@ -76,6 +84,7 @@ __all__ = [
     "scatter_nd",
     "sequence_mask",
     "shape",
+    "shape_n",
     "size",
     "slice",
     "split",
@@ -84,6 +93,8 @@ __all__ = [
     "stop_gradient",
     "strided_slice",
     "tensor_scatter_nd_add",
+    "tensor_scatter_nd_max",
+    "tensor_scatter_nd_min",
     "tensor_scatter_nd_sub",
     "tensor_scatter_nd_update",
     "tile",

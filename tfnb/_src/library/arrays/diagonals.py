@@ -10,10 +10,14 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Operand, Tensor
+from tfnb._src.library.arguments import bad_argument
 from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.creation import filled
-from tfnb._src.ops.diagonals import MatrixBandPart, MatrixDiagPartV3, MatrixDiagV3
+from tfnb._src.ops.diagonals import MatrixBandPart, MatrixDiagPartV3, MatrixDiagV3, MatrixSetDiagV3
 from tfnb._src.ops.joining import ConcatV2
+from tfnb._src.ops.measuring import Rank, Shape, Size
+from tfnb._src.ops.reshaping import Reshape
+from tfnb._src.ops.scans import Prod
 from tfnb._src.ops.selecting import Minimum
 
 
@@ -80,6 +84,46 @@ def diag_part(
     """
     x = convert_to_tensor(input)
     return MatrixDiagPartV3(x, k, _padding(padding_value, x), align=align, name=name)
+
+
+@overloadable
+def set_diag(
+    input: Any, diagonal: Any, name: str = "set_diag", k: Any = 0, align: str = "RIGHT_LEFT"
+) -> Tensor:
+    """A copy of matrices with diagonal `k` replaced, or a band, given as `tf.linalg.diag` takes it.
+
+    >>> tf.linalg.set_diag([[1, 2], [3, 4]], [0, 0]).numpy().tolist()
+    [[0, 2], [3, 0]]
+    """
+    return MatrixSetDiagV3(input, diagonal, k, align=align, name=name)
+
+
+@overloadable
+def tensor_diag(diagonal: Any, name: str | None = None) -> Tensor:
+    """A tensor of twice the rank, which is zero unless the two halves of an index are the same.
+
+    >>> tf.linalg.tensor_diag([1, 2]).numpy().tolist()
+    [[1, 0], [0, 2]]
+    """
+    x = convert_to_tensor(diagonal)
+    if x.shape.rank == 0:
+        raise bad_argument("A diagonal cannot be a scalar.")
+    return Reshape(diag(Reshape(x, [Size(x)])), ConcatV2([Shape(x)] * 2, 0), name=name or "Diag")
+
+
+@overloadable
+def tensor_diag_part(input: Any, name: str | None = None) -> Tensor:
+    """The elements that `tf.linalg.tensor_diag` fills.
+
+    >>> tf.linalg.tensor_diag_part([[1, 2], [3, 4]]).numpy()
+    array([1, 4], dtype=int32)
+    """
+    x = convert_to_tensor(input)
+    half = (x.shape.rank or 0) // 2
+    if x.shape.rank == 0 or not x.shape[:half].is_compatible_with(x.shape[half:]):
+        raise bad_argument(f"The shape {x.shape} must be one shape twice.")
+    sizes = Shape(x)[: half or Rank(x) // 2]
+    return Reshape(diag_part(Reshape(x, [Prod(sizes, 0)] * 2)), sizes, name=name or "DiagPart")
 
 
 def _padding(value: Any, x: Tensor) -> Any:

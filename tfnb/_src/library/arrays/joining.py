@@ -33,6 +33,18 @@ def stack(values: Any, axis: int = 0, name: str = "stack") -> Tensor:
 
 
 @overloadable
+def parallel_stack(values: Any, name: str = "parallel_stack") -> Tensor:
+    """`tf.stack` along the first axis, for tensors whose shapes are known.
+
+    >>> tf.function(tf.parallel_stack)([[1, 2], [3, 4]]).numpy().tolist()
+    [[1, 2], [3, 4]]
+    """
+    if executing_eagerly():
+        raise RuntimeError("tf.parallel_stack is for graphs. In eager code, use tf.stack.")
+    return Pack(list(values), name=name)
+
+
+@overloadable
 def unstack(
     value: Any, num: int | None = None, axis: int = 0, name: str = "unstack"
 ) -> list[Tensor]:

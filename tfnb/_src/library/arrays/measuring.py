@@ -11,6 +11,7 @@ from tfnb._src.base.shapes import TensorShape, as_shape, broadcast_shapes
 from tfnb._src.core.conversion import eager_constant
 from tfnb._src.core.devices import HOST
 from tfnb._src.core.dispatch import run_kernel
+from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
@@ -27,6 +28,16 @@ def shape(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
     array([1, 3], dtype=int32)
     """
     return Shape(input, out_type=out_type or dtypes.int32, name=name)
+
+
+@overloadable
+def shape_n(input: Any, out_type: Any = dtypes.int32, name: str | None = None) -> list[Tensor]:
+    """The shapes of a list of tensors.
+
+    >>> [each.numpy() for each in tf.shape_n([[1, 2], [3]])]
+    [array([2], dtype=int32), array([1], dtype=int32)]
+    """
+    return [shape(x, out_type, name) for x in input]
 
 
 @overloadable
@@ -75,6 +86,15 @@ def is_tensor(x: Any) -> bool:
     (True, False)
     """
     return isinstance(x, (Operand, nest.CompositeTensor)) or hasattr(type(x), "__tf_tensor__")
+
+
+def is_symbolic_tensor(tensor: Any) -> bool:
+    """Whether a value is an edge of a graph, and so has no value yet.
+
+    >>> tf.is_symbolic_tensor(tf.constant(1))
+    False
+    """
+    return isinstance(tensor, SymbolicTensor)
 
 
 def get_static_value(tensor: Any, partial: bool = False) -> Any:

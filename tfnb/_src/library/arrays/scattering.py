@@ -9,6 +9,8 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.scattering import (
     ScatterNd,
     TensorScatterAdd,
+    TensorScatterMax,
+    TensorScatterMin,
     TensorScatterSub,
     TensorScatterUpdate,
 )
@@ -62,5 +64,33 @@ def tensor_scatter_nd_sub(
     array([2, 5], dtype=int32)
     """
     return TensorScatterSub(
+        tensor, indices, updates, bad_indices_policy=bad_indices_policy, name=name
+    )
+
+
+@overloadable
+def tensor_scatter_nd_max(
+    tensor: Any, indices: Any, updates: Any, bad_indices_policy: str = "", name: str | None = None
+) -> Tensor:
+    """A copy of a tensor in which each update takes its place if it is larger.
+
+    >>> tf.tensor_scatter_nd_max([5, 5], [[0], [1]], [3, 9]).numpy()
+    array([5, 9], dtype=int32)
+    """
+    return TensorScatterMax(
+        tensor, indices, updates, bad_indices_policy=bad_indices_policy, name=name
+    )
+
+
+@overloadable
+def tensor_scatter_nd_min(
+    tensor: Any, indices: Any, updates: Any, bad_indices_policy: str = "", name: str | None = None
+) -> Tensor:
+    """A copy of a tensor in which each update takes its place if it is smaller.
+
+    >>> tf.tensor_scatter_nd_min([5, 5], [[0], [1]], [3, 9]).numpy()
+    array([3, 5], dtype=int32)
+    """
+    return TensorScatterMin(
         tensor, indices, updates, bad_indices_policy=bad_indices_policy, name=name
     )

@@ -13,10 +13,15 @@ from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.creation import OnesLike, filled
 from tfnb._src.ops.division import TruncateDiv
 from tfnb._src.ops.measuring import shape_of
+from tfnb._src.ops.powers import Sqrt
 from tfnb._src.ops.segments import (
+    SegmentMax,
+    SegmentMin,
+    SegmentProd,
     SegmentSum,
     UnsortedSegmentMax,
     UnsortedSegmentMin,
+    UnsortedSegmentProd,
     UnsortedSegmentSum,
 )
 from tfnb._src.ops.selecting import Maximum
@@ -44,10 +49,8 @@ def unsorted_segment_mean(
     array([2. , 2.5, 0. ], dtype=float32)
     """
     with name_scope(name or "UnsortedSegmentMean"):
-        data, ids = convert_to_tensor(data), convert_to_tensor(segment_ids)
-        sums = UnsortedSegmentSum(data, ids, num_segments)
-        counts = UnsortedSegmentSum(_one_a_row(data, ids), ids, num_segments)
-        return sums / as_type(Maximum(counts, 1), data.dtype)
+        sums, counts = _sums_and_counts(data, segment_ids, num_segments)
+        return sums / counts
 
 
 @overloadable
@@ -96,6 +99,69 @@ def segment_mean(data: Any, segment_ids: Any, name: str | None = None) -> Tensor
         sums = SegmentSum(data, ids)
         counts = as_type(Maximum(SegmentSum(_one_a_row(data, ids), ids), 1), data.dtype)
         return TruncateDiv(sums, counts) if data.dtype.is_integer else sums / counts
+
+
+@overloadable
+def segment_max(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
+    """The maximum of each segment's rows, or 0 for none. The ids must be sorted.
+
+    >>> tf.math.segment_max([3, 2, 4], [0, 0, 2]).numpy()
+    array([3, 0, 4], dtype=int32)
+    """
+    return SegmentMax(data, segment_ids, name=name)
+
+
+@overloadable
+def segment_min(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
+    """The minimum of each segment's rows, or 0 for none. The ids must be sorted.
+
+    >>> tf.math.segment_min([3, 2, 4], [0, 0, 2]).numpy()
+    array([2, 0, 4], dtype=int32)
+    """
+    return SegmentMin(data, segment_ids, name=name)
+
+
+@overloadable
+def segment_prod(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
+    """The product of each segment's rows. The ids must be sorted.
+
+    >>> tf.math.segment_prod([3, 2, 4], [0, 0, 2]).numpy()
+    array([6, 1, 4], dtype=int32)
+    """
+    return SegmentProd(data, segment_ids, name=name)
+
+
+@overloadable
+def unsorted_segment_prod(
+    data: Any, segment_ids: Any, num_segments: Any, name: str | None = None
+) -> Tensor:
+    """The product of each segment's rows.
+
+    >>> tf.math.unsorted_segment_prod([3, 2, 4], [1, 0, 1], 3).numpy()
+    array([ 2, 12,  1], dtype=int32)
+    """
+    return UnsortedSegmentProd(data, segment_ids, num_segments, name=name)
+
+
+@overloadable
+def unsorted_segment_sqrt_n(
+    data: Any, segment_ids: Any, num_segments: Any, name: str | None = None
+) -> Tensor:
+    """The sum of each segment's rows, over the square root of their number.
+
+    >>> tf.math.unsorted_segment_sqrt_n([1.0, 1.0, 1.0, 1.0], [0, 0, 0, 0], 2).numpy()
+    array([2., 0.], dtype=float32)
+    """
+    with name_scope(name or "UnsortedSegmentSqrtN"):
+        sums, counts = _sums_and_counts(data, segment_ids, num_segments)
+        return sums / Sqrt(counts)
+
+
+def _sums_and_counts(data: Any, segment_ids: Any, num_segments: Any) -> tuple[Tensor, Tensor]:
+    data, ids = convert_to_tensor(data), convert_to_tensor(segment_ids)
+    sums = UnsortedSegmentSum(data, ids, num_segments)
+    counts = UnsortedSegmentSum(_one_a_row(data, ids), ids, num_segments)
+    return sums, as_type(Maximum(counts, 1), data.dtype)
 
 
 def _one_a_row(data: Tensor, ids: Tensor) -> Tensor:

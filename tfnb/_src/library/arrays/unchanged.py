@@ -48,6 +48,16 @@ def stop_gradient(input: Any, name: str | None = None) -> Any:
 
 
 @overloadable
+def guarantee_const(input: Any, name: str | None = None) -> Tensor:
+    """The same value, with a promise to the optimiser that tfnb has no use for.
+
+    >>> tf.guarantee_const([1, 2]).numpy()
+    array([1, 2], dtype=int32)
+    """
+    return Identity(input, name=name or "GuaranteeConst")
+
+
+@overloadable
 def identity_n(input: Any, name: str | None = None) -> list[Tensor]:
     """`tf.identity` for a list of tensors, as one op.
 

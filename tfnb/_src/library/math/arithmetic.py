@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
 from tfnb._src.base import dtypes
+from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
+from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops import arithmetic as ops
 from tfnb._src.ops.complex_numbers import ComplexAbs
+from tfnb._src.ops.creation import ZerosLike
 from tfnb._src.ops.guarded import MulNoNan
 from tfnb._src.ops.identity import Identity
 from tfnb._src.ops.indexed_slices import IndexedSlices
@@ -112,3 +116,38 @@ def scalar_mul(scalar: Any, x: Any, name: str | None = None) -> Any:
     if isinstance(x, IndexedSlices):
         return IndexedSlices(ops.Mul(scalar, x.values, name=name), x.indices, x.dense_shape)
     return ops.Mul(scalar, x, name=name)
+
+
+@overloadable
+def accumulate_n(
+    inputs: Any, shape: Any = None, tensor_dtype: Any = None, name: str | None = None
+) -> Tensor:
+    """`add_n`, with a check of the shape and the dtype if they are given.
+
+    >>> tf.math.accumulate_n([[1, 2], [3, 4]], shape=[2]).numpy()
+    array([4, 6], dtype=int32)
+    """
+    tensors = [convert_to_tensor(x) for x in inputs] if isinstance(inputs, (list, tuple)) else []
+    if len({x.dtype for x in tensors}) != 1:
+        raise ValueError("`inputs` must be a list of one tensor or more, all of one dtype.")
+    functools.reduce(TensorShape.merge_with, [x.shape for x in tensors], TensorShape(shape))
+    if tensor_dtype is not None and tensors[0].dtype != tensor_dtype:
+        raise TypeError(
+            f"`tensor_dtype` is {tensor_dtype!r}, but the inputs are {tensors[0].dtype!r}."
+        )
+    return add_n(tensors, name)
+
+
+@overloadable
+def polyval(coeffs: Any, x: Any, name: str | None = None) -> Tensor:
+    """A polynomial at `x`, given a list of its coefficients from the highest power down.
+
+    >>> tf.math.polyval([1, 0, -2], tf.constant([1, 3])).numpy()
+    array([-1,  7], dtype=int32)
+    """
+    if not isinstance(coeffs, list):
+        raise ValueError(f"`coeffs` must be a list, not a {type(coeffs).__name__}.")
+    with name_scope(name or "polyval"):
+        x = convert_to_tensor(x)
+        terms = [convert_to_tensor(each) for each in coeffs] or [ZerosLike(x)]
+        return functools.reduce(lambda total, term: term + total * x, terms)

@@ -11,13 +11,18 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.library.math.arithmetic import abs, add_n
+from tfnb._src.library.math.division import truediv
 from tfnb._src.library.math.reductions import reduce_max, reduce_sum, squared_size
 from tfnb._src.ops.arithmetic import Mul
+from tfnb._src.ops.axis_groups import joined, split_axes
 from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.elementwise import conjugate
 from tfnb._src.ops.indexed_slices import IndexedSlices
+from tfnb._src.ops.measuring import shape_of
 from tfnb._src.ops.powers import Pow, Rsqrt, Sqrt, Square
+from tfnb._src.ops.reshaping import Reshape
 from tfnb._src.ops.selecting import Maximum
+from tfnb._src.ops.transposing import Transpose
 
 
 @overloadable
@@ -30,7 +35,7 @@ def norm(
 ) -> Tensor:
     """The norm of everything, of the vectors along one axis, or of the matrices on two.
 
-    For vectors `ord` may be any positive number or `np.inf`; for matrices "fro", 1 or `np.inf`.
+    For vectors `ord` may be any positive number or `np.inf`; for matrices "fro", 1, 2 or `np.inf`.
     The Euclidean norm has no slope at zero, and its gradient there is NaN.
 
     >>> tf.norm([[3.0, 4.0], [0.0, 1.0]], axis=1).numpy()
@@ -39,6 +44,8 @@ def norm(
     x, keepdims = convert_to_tensor(tensor), bool(keepdims)
     of_matrices = isinstance(axis, (list, tuple))
     (_check_matrix_norm if of_matrices else _check_vector_norm)(ord, axis)
+    if of_matrices and ord == 2:
+        return _largest_singular_value(x, axis, keepdims, name)
     if ord in ("euclidean", "fro", 2):
         return Sqrt(reduce_sum(x * conjugate(x), axis, keepdims), name=name)
     if of_matrices:
@@ -47,6 +54,29 @@ def norm(
     if ord in (1, math.inf):
         return (reduce_sum if ord == 1 else reduce_max)(abs(x), axis, keepdims, name)
     return Pow(reduce_sum(abs(x) ** ord, axis, keepdims), 1 / ord, name=name)
+
+
+def _largest_singular_value(x: Tensor, axes: Any, keepdims: bool, name: str | None) -> Tensor:
+    chosen, others = split_axes(x, list(axes))
+    from tfnb._src.ops.linalg.spectra import Svd  # few programs need it, so it loads late
+
+    values = Svd(Transpose(x, joined(others, chosen)), compute_uv=False)[0]
+    largest = as_type(reduce_max(abs(values), -1, name=name), x.dtype)
+    return Reshape(largest, shape_of(reduce_sum(x, axes, keepdims=True))) if keepdims else largest
+
+
+@overloadable
+def normalize(
+    tensor: Any, ord: Any = "euclidean", axis: Any = None, name: str | None = None
+) -> tuple[Tensor, Tensor]:
+    """A tensor divided by its `norm`, and that norm, which keeps its axes.
+
+    >>> [each.numpy() for each in tf.linalg.normalize([3.0, 4.0])]
+    [array([0.6, 0.8], dtype=float32), array([5.], dtype=float32)]
+    """
+    x = convert_to_tensor(tensor)
+    length = as_type(norm(x, ord, axis, keepdims=True), x.dtype)
+    return truediv(x, length, name or "normalize"), length
 
 
 def _check_vector_norm(ord: Any, axis: Any) -> None:
@@ -59,10 +89,10 @@ def _check_vector_norm(ord: Any, axis: Any) -> None:
 def _check_matrix_norm(ord: Any, axis: Any) -> None:
     if len(axis) != 2 or axis[0] == axis[1] or not all(isinstance(each, int) for each in axis):
         raise ValueError(f"`axis` must be None, an integer or two different ones, not {axis!r}.")
-    if ord == 2:
-        raise NotImplementedError("`ord=2` for matrices needs singular values, which tfnb lacks.")
-    if ord not in ("euclidean", "fro", 1, math.inf):
-        raise ValueError(f'For matrices, `ord` must be "euclidean", "fro", 1 or inf, not {ord!r}.')
+    if ord not in ("euclidean", "fro", 1, 2, math.inf):
+        raise ValueError(
+            f'For matrices, `ord` must be "euclidean", "fro", 1, 2 or inf, not {ord!r}.'
+        )
 
 
 @overloadable

@@ -98,6 +98,8 @@ def _equality(op: OpDef, with_none: bool) -> Callable[..., Any]:
             return with_none
         if type(x) is not EagerTensor and _compares_by_identity(x):
             return (x is y) != with_none
+        if type(y) is not EagerTensor and hasattr(y, "ragged_rank"):
+            return NotImplemented
         return dispatch(op, x, y, incompatible_shape_error=False)
 
     return compare

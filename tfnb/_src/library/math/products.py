@@ -12,6 +12,7 @@ from tfnb._src.base import dtypes
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
+from tfnb._src.library.arguments import bad_argument
 from tfnb._src.library.math.axes import swap_with_last
 from tfnb._src.ops.axis_groups import as_matrix, joined, sizes_of, split_axes
 from tfnb._src.ops.casting import as_type
@@ -20,6 +21,7 @@ from tfnb._src.ops.elementwise import Conj, conjugate
 from tfnb._src.ops.matmul import BatchMatMulV2, MatMul
 from tfnb._src.ops.reshaping import ExpandDims, Reshape, Squeeze
 from tfnb._src.ops.summing import Sum
+from tfnb._src.ops.tiling import Roll
 
 
 def _is_matrix(x: Any) -> bool:
@@ -164,3 +166,17 @@ def trace(x: Any, name: str | None = None) -> Tensor:
     5
     """
     return Sum(MatrixDiagPartV3(convert_to_tensor(x), 0, 0), -1, name=name or "Trace")
+
+
+@overloadable
+def cross(a: Any, b: Any, name: str | None = None) -> Tensor:
+    """The cross products of the vectors of three along the last axis.
+
+    >>> tf.linalg.cross([1, 0, 0], [0, 1, 0]).numpy()
+    array([0, 0, 1], dtype=int32)
+    """
+    a = convert_to_tensor(a)
+    b = convert_to_tensor(b, dtype_hint=a.dtype)
+    if a.shape.rank == 0 or a.shape[-1] not in (3, None) or not a.shape.is_compatible_with(b.shape):
+        raise bad_argument(f"Expected one shape that ends in 3, not {a.shape} and {b.shape}.")
+    return Roll(a * Roll(b, -1, -1) - Roll(a, -1, -1) * b, -1, -1, name=name or "Cross")

@@ -6,7 +6,7 @@ from typing import Any
 
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.ops.scans import Cumprod, Cumsum
+from tfnb._src.ops.scans import Cumprod, Cumsum, CumulativeLogsumexp
 
 
 @overloadable
@@ -33,3 +33,15 @@ def cumprod(
     array([24, 12,  4], dtype=int32)
     """
     return Cumprod(x, axis, exclusive=exclusive, reverse=reverse, name=name)
+
+
+@overloadable
+def cumulative_logsumexp(
+    x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
+) -> Tensor:
+    """`log(cumsum(exp(x)))` without overflow, with the options of `cumsum`.
+
+    >>> tf.math.cumulative_logsumexp([1000.0, 1000.0]).numpy().round(2)
+    array([1000.  , 1000.69], dtype=float32)
+    """
+    return CumulativeLogsumexp(x, axis, exclusive=exclusive, reverse=reverse, name=name)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import collections
 from typing import Any
 
-from tfnb._src.base import dtypes, errors
-from tfnb._src.core.context import executing_eagerly
+from tfnb._src.base import dtypes
 from tfnb._src.core.conversion import convert_to_tensor, to_indices
 from tfnb._src.core.inference import known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.library.arguments import bad_argument
 from tfnb._src.library.math.axes import swap_with_last
 from tfnb._src.ops import sorting as ops
 from tfnb._src.ops.measuring import Shape
@@ -71,7 +71,7 @@ def sort(
     array([1, 2, 3], dtype=int32)
     """
     (ordered, _), axis = _sorted_rows(values, axis, direction, name or "sort")
-    return swap_with_last(_reversed_order(ordered) if direction == "ASCENDING" else ordered, axis)
+    return swap_with_last(reversed_order(ordered) if direction == "ASCENDING" else ordered, axis)
 
 
 @overloadable
@@ -101,13 +101,12 @@ def _sorted_rows(values: Any, axis: Any, direction: str, name: str) -> tuple[Top
         raise ValueError(f"`axis` must be a constant scalar, not {axis!r}.")
     rank = x.shape.rank
     if rank is not None and not -rank <= known_axis < rank:
-        problem = f"Cannot sort along axis {known_axis} of a tensor of shape {x.shape}."
-        raise errors.invalid_argument(problem) if executing_eagerly() else ValueError(problem)
-    rows = swap_with_last(_reversed_order(x) if direction == "ASCENDING" else x, known_axis)
+        raise bad_argument(f"Cannot sort along axis {known_axis} of a tensor of shape {x.shape}.")
+    rows = swap_with_last(reversed_order(x) if direction == "ASCENDING" else x, known_axis)
     size = rows.shape[-1]
     return top_k(rows, Shape(rows)[-1] if size is None else size, name=name), known_axis
 
 
-def _reversed_order(x: Tensor) -> Tensor:
+def reversed_order(x: Tensor) -> Tensor:
     """Turns the order upside down. Negating would not do for the lowest integer, or unsigned."""
     return ~x if x.dtype.is_integer else -x

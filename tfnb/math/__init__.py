@@ -4,14 +4,17 @@ from tfnb._src.library.arrays import for_math as _arrays
 from tfnb._src.library.arrays.for_math import *
 from tfnb._src.library.math.arithmetic import (
     abs,
+    accumulate_n,
     add,
     add_n,
     multiply,
     multiply_no_nan,
     negative,
+    polyval,
     scalar_mul,
     subtract,
 )
+from tfnb._src.library.math.bessel import bessel_i0, bessel_i0e, bessel_i1, bessel_i1e
 from tfnb._src.library.math.comparison import (
     equal,
     greater,
@@ -30,6 +33,7 @@ from tfnb._src.library.math.comparison import (
     not_equal,
 )
 from tfnb._src.library.math.complex_numbers import angle, conj, imag, real
+from tfnb._src.library.math.counting import bincount, confusion_matrix, zero_fraction
 from tfnb._src.library.math.division import (
     divide,
     divide_no_nan,
@@ -39,7 +43,19 @@ from tfnb._src.library.math.division import (
     truediv,
 )
 from tfnb._src.library.math.division import floormod as mod
+from tfnb._src.library.math.integrals import (
+    betainc,
+    erfcinv,
+    erfinv,
+    igamma,
+    igammac,
+    lbeta,
+    ndtri,
+    nextafter,
+    zeta,
+)
 from tfnb._src.library.math.norms import l2_normalize
+from tfnb._src.library.math.ordering import is_non_decreasing, is_strictly_increasing
 from tfnb._src.library.math.powers import (
     exp,
     expm1,
@@ -70,8 +86,9 @@ from tfnb._src.library.math.reductions import (
     reduce_variance,
 )
 from tfnb._src.library.math.rounding import ceil, floor, rint, round, sign
-from tfnb._src.library.math.scans import cumprod, cumsum
+from tfnb._src.library.math.scans import cumprod, cumsum, cumulative_logsumexp
 from tfnb._src.library.math.sorting import argmax, argmin, top_k
+from tfnb._src.library.math.sources import sobol_sample
 from tfnb._src.library.math.special import (
     digamma,
     erf,
@@ -102,6 +119,7 @@ from tfnb._src.library.nn.losses import in_top_k
 
 __all__ = [
     "abs",
+    "accumulate_n",
     "acos",
     "acosh",
     "add",
@@ -114,19 +132,29 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "bessel_i0",
+    "bessel_i0e",
+    "bessel_i1",
+    "bessel_i1e",
+    "betainc",
+    "bincount",
     "ceil",
+    "confusion_matrix",
     "conj",
     "cos",
     "cosh",
     "count_nonzero",
     "cumprod",
     "cumsum",
+    "cumulative_logsumexp",
     "digamma",
     "divide",
     "divide_no_nan",
     "equal",
     "erf",
     "erfc",
+    "erfcinv",
+    "erfinv",
     "exp",
     "expm1",
     "floor",
@@ -134,12 +162,17 @@ __all__ = [
     "floormod",
     "greater",
     "greater_equal",
+    "igamma",
+    "igammac",
     "imag",
     "in_top_k",
     "is_finite",
     "is_inf",
     "is_nan",
+    "is_non_decreasing",
+    "is_strictly_increasing",
     "l2_normalize",
+    "lbeta",
     "less",
     "less_equal",
     "lgamma",
@@ -156,9 +189,12 @@ __all__ = [
     "mod",
     "multiply",
     "multiply_no_nan",
+    "ndtri",
     "negative",
+    "nextafter",
     "not_equal",
     "polygamma",
+    "polyval",
     "pow",
     "real",
     "reciprocal",
@@ -182,6 +218,7 @@ __all__ = [
     "sign",
     "sin",
     "sinh",
+    "sobol_sample",
     "softmax",
     "softplus",
     "softsign",
@@ -196,5 +233,7 @@ __all__ = [
     "xdivy",
     "xlog1py",
     "xlogy",
+    "zero_fraction",
+    "zeta",
 ]
 __all__ += _arrays.__all__

@@ -1,0 +1,1 @@
+"""tf.linalg: decompositions, linear systems and linear operators."""

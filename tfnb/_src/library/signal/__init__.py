@@ -1,0 +1,1 @@
+"""tf.signal: Fourier transforms, and what is built on them for sound."""
