@@ -36,6 +36,7 @@ def clustered(
     """
     draft = Draft(function.optimized().function)
     _hold_variables_in_tensors(draft)
+    _multiply_out_powers(draft)
     nodes = needed_nodes(draft.graph, [*draft.outputs, *draft.inputs])
     for node in nodes:
         if node.type in ("If", "While"):
@@ -137,29 +138,46 @@ def _hold_variables_in_tensors(draft: Draft) -> None:
     values: dict[int, SymbolicTensor] = {}
     assigned: dict[int, Operation] = {}
 
-    def added(like: Operation, op: str, *inputs: SymbolicTensor, **attrs: Any) -> Any:
-        node = add_node(draft.graph, like.name, registry[op], inputs, attrs)
-        node.site, node.origin = like.site, like.origin
-        return node.outputs[0] if node.outputs else None
-
     def visit(node: Operation) -> Replacement | None:
         key = node.inputs[0]._serial if node.inputs else 0
         if key not in handles:
             return None
         dtype = node.attrs["dtype"]
         if key not in values and node.type != "AssignVariableOp":
-            values[key] = added(node, "ReadVariableOp", handles[key], dtype=dtype)
+            values[key] = _added(draft, node, "ReadVariableOp", handles[key], dtype=dtype)
         if node.type == "ReadVariableOp":
             return Replacement([values[key]], "its value is at hand")
         given, assigned[key] = node.inputs[1], node
         combine = _UPDATES.get(node.type)
-        values[key] = added(node, combine, values[key], given, T=dtype) if combine else given
+        values[key] = (
+            _added(draft, node, combine, values[key], given, T=dtype) if combine else given
+        )
         return Replacement([], "it is assigned at the end")
 
     draft.rewrite("compiling", visit)
     for key, last in assigned.items():
         attrs = {"dtype": last.attrs["dtype"], "validate_shape": False}
-        added(last, "AssignVariableOp", handles[key], values[key], **attrs)
+        _added(draft, last, "AssignVariableOp", handles[key], values[key], **attrs)
+
+
+def _multiply_out_powers(draft: Draft) -> None:
+    """The kernel of Pow does this too, but compiled code does not know the exponent."""
+
+    def visit(node: Operation) -> Replacement | None:
+        if node.type != "Pow" or node.inputs[1]._known not in (2, 3):
+            return None
+        product = x = node.inputs[0]
+        for _ in range(int(node.inputs[1]._known) - 1):
+            product = _added(draft, node, "Mul", product, x, T=x._dtype)
+        return Replacement([product], "multiplying is faster")
+
+    draft.rewrite("compiling", visit)
+
+
+def _added(draft: Draft, like: Operation, op: str, *inputs: SymbolicTensor, **attrs: Any) -> Any:
+    node = add_node(draft.graph, like.name, registry[op], inputs, attrs)
+    node.site, node.origin = like.site, like.origin
+    return node.outputs[0] if node.outputs else None
 
 
 def _is_whole_access(node: Operation) -> bool:
