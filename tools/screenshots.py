@@ -39,7 +39,8 @@ train_step()"""
 class Shot(NamedTuple):
     cell: str
     steps: int = 0  # to take through the backward pass
-    click: str = ""  # a selector
+    clicks: tuple[str, ...] = ()  # selectors
+    colour: str = ""
 
 
 SHOTS = {
@@ -55,25 +56,20 @@ grads = tape.gradient(loss, [w1, b1, w2])""",
     "tensors": Shot(
         """\
 %%tf tensors
-hidden = tf.nn.relu(x @ w1 + b1)
-active = hidden > 0
-logs = tf.math.log(hidden[:6, :12])
-words = tf.constant(["tape", "graph"])"""
+train_step()
+words = tf.ragged.constant([["the", "lid"], ["is", "off", "now"]])
+ripple = tf.sin(tf.range(60.0)[:, None] ** 2 / 90 + tf.range(80.0) / 9)
+waves = tf.stack([ripple, ripple * ripple, -ripple])"""
     ),
     "tape": Shot(
         """\
 %%tf tape
-w = tf.Variable([1.0, -2.0, 3.0])
-scale = tf.Variable(0.5)
+a, b = tf.Variable(2.0), tf.Variable(-3.0)
 with tf.GradientTape() as tape:
-    wave = tf.sin(w) * w
-    peak = tf.argmax(wave)
-    total = tf.reduce_sum(wave)
-    with tape.stop_recording():
-        bonus = scale * 2
-    loss = total + bonus
-grads = tape.gradient(loss, [w, scale])""",
-        steps=2,
+    product = a * b
+    loss = tf.square(product + tf.sin(a))
+da, db = tape.gradient(loss, [a, b])""",
+        steps=3,
     ),
     "graph": Shot(
         """\
@@ -84,17 +80,26 @@ def shrink(v):
         v = tf.tanh(v)
     return v
 
-small = shrink(tf.constant([0.9, 0.5, 0.7]))""",
-        click=".node:has-text('Tanh')",
+small = shrink(tf.constant([0.9, 0.5, 0.7]))
+smaller = shrink(tf.constant([0.9, 0.5]))""",
+        clicks=(".node:has-text('Tanh')",),
+        colour="colour by time",
+    ),
+    "folding": Shot(
+        """\
+%%tf graph
+tf.function(train_step)()""",
+        clicks=(".node:has-text('backward pass')",),
     ),
     "devices": Shot(
         """\
 %%tf devices
-with tf.device("/GPU:3"):
+pair = tf.runtime.ParallelDevice(tf.runtime.ensure_cpus(2))
+parts = pair.pack([[1.0, 2.0], [10.0, 20.0]])
+total = pair.all_reduce(parts)
+with tf.device("/CPU:1"):
     hidden = tf.tanh(x @ w1 + b1)
-with tf.device("/CPU:0"):
-    guess = hidden @ w2
-error = guess - y"""
+guess = hidden @ w2"""
     ),
     "run": Shot(
         """\
@@ -103,6 +108,9 @@ fast_step = tf.function(train_step)
 for step in (train_step, fast_step, fast_step):
     step()"""
     ),
+    "doc": Shot("%tf doc MatMul"),
+    "who": Shot("%tf who"),
+    "compact": Shot("w1"),
 }
 
 
@@ -118,13 +126,17 @@ def take(page: Page, server: lab.Server, folder: Path, with_static: bool) -> Non
     notebook = lab.Notebook(page, server, path)
     notebook.command("application:toggle-left-area")
     notebook.run_all()
-    expect(notebook.live).to_have_count(len(SHOTS))
+    for error in page.locator('[data-mime-type$="stderr"]').all_inner_texts():
+        raise SystemExit(error)
+    expect(notebook.live).to_have_count(sum(s.cell[0] == "%" for s in SHOTS.values()))
     for index, (name, shot) in enumerate(SHOTS.items(), 1):
         cell = page.locator(".jp-CodeCell").nth(index)
         for _ in range(shot.steps):
             cell.get_by_role("button", name="Next step").click()
-        if shot.click:
-            cell.locator(shot.click).click()
+        for selector in shot.clicks:
+            cell.locator(selector).click()
+        if shot.colour:
+            cell.get_by_label("Colour by").select_option(label=shot.colour)
         notebook.look_away()
         save(cell, folder / f"{name}.png")
     notebook.save()
@@ -157,7 +169,7 @@ def main() -> None:
         )
         # Tall enough for the whole notebook, since JupyterLab renders only what is in view.
         context = browser.new_context(
-            viewport={"width": 1180, "height": 5200},
+            viewport={"width": 1180, "height": 8000},
             device_scale_factor=1.5,
             color_scheme=options.theme,
         )

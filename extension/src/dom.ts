@@ -33,6 +33,8 @@ export function button(label: string, description: string, action: () => void): 
 /** Handles keys by name, such as "ArrowUp" or "Shift+ArrowUp", and keeps them from the notebook. */
 export function onKeys(node: HTMLElement, actions: Record<string, () => void>): void {
   node.addEventListener("keydown", (event) => {
+    // In a field the keys are for typing, unless it is the field that asks for them.
+    if (event.target !== node && (event.target as Element).matches("input, select")) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const shifted = event.shiftKey && event.key.length > 1;
     const action = actions[shifted ? `Shift+${event.key}` : event.key];
@@ -41,6 +43,19 @@ export function onKeys(node: HTMLElement, actions: Record<string, () => void>): 
     event.stopPropagation();
     action();
   });
+}
+
+export function select(description: string, labels: string[], action: (index: number) => void) {
+  const node = element("select", "", ...labels.map((label) => element("option", "", label)));
+  node.addEventListener("change", () => action(node.selectedIndex));
+  return withAttributes(node, { title: description, "aria-label": description });
+}
+
+/** Has the browser save text as a file. */
+export function save(filename: string, text: string): void {
+  const url = URL.createObjectURL(new Blob([text]));
+  withAttributes(element("a"), { href: url, download: filename }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
 export function clamp(value: number, low: number, high: number): number {

@@ -1,14 +1,14 @@
 import { element, onKeys, withAttributes } from "./dom";
 import type { Inspector, Keys } from "./parts";
 import { contextFor } from "./render";
-import { Selection } from "./selection";
+import { type Ask, Selection } from "./selection";
 import { stepVisibleStepper } from "./widgets/stepper";
 import { Tabs } from "./widgets/tabs";
 
 declare const STYLES: string;
 
 /** Shows an inspector in `parent`, and returns the function that takes it away. */
-export function mount(parent: HTMLElement, inspector: Inspector): () => void {
+export function mount(parent: HTMLElement, inspector: Inspector, ask: Ask): () => void {
   let chosen: Keys | undefined;
   const announce = () => selections[tabs.current]?.announce(chosen);
   const share = (keys: Keys) => {
@@ -18,14 +18,17 @@ export function mount(parent: HTMLElement, inspector: Inspector): () => void {
   const selections: Selection[] = inspector.tabs.map(() => new Selection(share));
   const panes = inspector.tabs.map(({ label, part }, i) => ({
     label,
-    build: () => contextFor(selections[i] as Selection).render(part),
+    build: () => contextFor(selections[i] as Selection, ask).render(part),
   }));
   const tabs: Tabs = new Tabs(panes, announce);
   tabs.show(inspector.tabs.findIndex((tab) => tab.label === inspector.opening_tab));
 
-  const notices = inspector.notices.map(contextFor(new Selection(share)).render);
+  const { render } = contextFor(new Selection(share), ask);
+  const notices = inspector.notices.map(render);
+  const answers = inspector.answers.map((part) => element("div", "panel", render(part)));
   const header = element("header", "", tabs.list, element("span", "muted", inspector.caption));
-  const root = element("section", "inspector", ...notices, header, tabs.panel);
+  const root = element("section", "inspector", ...notices, ...answers, header, tabs.panel);
+  if (!inspector.tabs.length && !inspector.caption) header.remove();
   onKeys(tabs.panel, {
     ArrowLeft: () => stepVisibleStepper(tabs.panel, -1),
     ArrowRight: () => stepVisibleStepper(tabs.panel, 1),

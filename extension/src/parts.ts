@@ -1,7 +1,9 @@
 /** The tree that Python sends. See tfnb/notebook/_views/parts.py for what each part means. */
 
-export type Tone = "plain" | "muted" | "strong" | "gradient" | "alert";
+export type Tone = "plain" | "muted" | "strong" | "gradient" | "alert" | "marked";
 export type Keys = string[];
+/** The number to ask the kernel by. */
+export type Question = number;
 
 export type Text = { kind: "Text"; text: string; tone: Tone; code: boolean };
 export type Histogram = { kind: "Histogram"; counts: number[]; tone: Tone };
@@ -19,7 +21,7 @@ export type Block = {
   keys: Keys;
 };
 export type Lane = { title: string; blocks: Block[] };
-export type Option = { label: string; part: Part };
+export type Option = { label: string; part: Part; holds: Keys };
 export type Entry = { keys: Keys; part: Part };
 
 export type Paragraph = { kind: "Paragraph"; content: Phrase };
@@ -27,7 +29,43 @@ export type Heading = { kind: "Heading"; content: Phrase };
 export type Code = { kind: "Code"; text: string };
 export type Facts = { kind: "Facts"; items: [string, Phrase][] };
 export type Table = { kind: "Table"; columns: Column[]; rows: Row[]; left_out: number };
-export type Matrix = { kind: "Matrix"; texts: string[][]; shades: (number | null)[][] };
+export type Matrix = {
+  kind: "Matrix";
+  texts: string[][];
+  shades: (number | null)[][];
+  top: number | null;
+  left: number | null;
+};
+export type Picture = {
+  kind: "Picture";
+  uri: string;
+  width: number;
+  height: number;
+  description: string;
+  caption: string;
+  window: number[];
+};
+export type Slicer = {
+  kind: "Slicer";
+  sizes: number[];
+  axes: number[];
+  index: number[];
+  room: number[];
+  movable: boolean;
+  part: Part;
+  question: Question;
+};
+export type Line = { label: string; text: string; keys: Keys; spans: [string, number, number][] };
+export type Listing = { kind: "Listing"; lines: Line[] };
+export type Level = { height: number | null; note: string; keys: Keys };
+export type Chart = {
+  kind: "Chart";
+  levels: Level[];
+  high: string;
+  low: string;
+  start: string;
+  end: string;
+};
 export type Drawing = {
   kind: "Drawing";
   title: string;
@@ -35,13 +73,36 @@ export type Drawing = {
   width: number;
   height: number;
   node_keys: Keys[];
+  step_keys: Keys;
 };
+export type Colouring = { label: string; tints: [string, number, string][]; legend: Phrase };
+export type Scene = {
+  kind: "Scene";
+  drawing: Drawing;
+  details: Details;
+  omissions: string;
+  paths: string[];
+  open: string[];
+  constants: boolean;
+  colourings: Colouring[];
+};
+export type Explorer = {
+  kind: "Explorer";
+  scene: Scene;
+  index: [string, string, string][];
+  can_fold: boolean;
+  question: Question;
+};
+export type Flow = { kind: "Flow"; parts: Part[] };
+export type Later = { kind: "Later"; question: Question };
+export type File = { kind: "File"; text: string };
+export type Download = { kind: "Download"; label: string; filename: string; question: Question };
 export type Timeline = { kind: "Timeline"; lanes: Lane[]; start: number; end: number };
 export type Stack = { kind: "Stack"; parts: Part[] };
 export type Columns = { kind: "Columns"; parts: Part[]; weights: number[] };
 export type Choice = { kind: "Choice"; options: Option[] };
 export type Details = { kind: "Details"; entries: Entry[]; otherwise: Part; opening: Keys };
-export type Stepper = { kind: "Stepper"; title: string; steps: Entry[] };
+export type Stepper = { kind: "Stepper"; title: string; steps: Entry[]; listing: Listing };
 export type Notice = { kind: "Notice"; severity: "error" | "finding"; part: Part; keys: Keys };
 
 export type Part =
@@ -51,7 +112,15 @@ export type Part =
   | Facts
   | Table
   | Matrix
+  | Picture
+  | Slicer
+  | Listing
+  | Chart
   | Drawing
+  | Explorer
+  | Flow
+  | Later
+  | Download
   | Timeline
   | Stack
   | Columns
@@ -60,16 +129,10 @@ export type Part =
   | Stepper
   | Notice;
 
-export type Inspector = { notices: Notice[]; tabs: Option[]; opening_tab: string; caption: string };
-
-/** Yields the keys of everything in a part that can be selected, without rendering it. */
-export function* selectable(part: Part): Generator<Keys> {
-  if (part.kind === "Drawing") yield* part.node_keys;
-  if (part.kind === "Table") yield* part.rows.map((row) => row.keys);
-  if (part.kind === "Stack" || part.kind === "Columns") {
-    for (const child of part.parts) yield* selectable(child);
-  }
-  if (part.kind === "Choice") {
-    for (const option of part.options) yield* selectable(option.part);
-  }
-}
+export type Inspector = {
+  notices: Notice[];
+  tabs: Option[];
+  opening_tab: string;
+  caption: string;
+  answers: Part[];
+};

@@ -1,18 +1,29 @@
 import { element, onKeys } from "./dom";
 import type { Columns, Facts, Notice, Part } from "./parts";
-import type { Context, Selection } from "./selection";
+import type { Ask, Context, Selection } from "./selection";
+import { renderChart } from "./widgets/chart";
 import { renderChoice } from "./widgets/choice";
 import { renderCode } from "./widgets/code";
 import { renderDetails } from "./widgets/details";
 import { renderDrawing } from "./widgets/drawing";
+import { renderExplorer } from "./widgets/explorer";
+import { renderListing } from "./widgets/listing";
 import { renderMatrix } from "./widgets/matrix";
 import { renderPhrase } from "./widgets/phrase";
+import { renderPicture } from "./widgets/picture";
+import { renderDownload, renderLater } from "./widgets/remote";
+import { renderSlicer } from "./widgets/slicer";
 import { renderStepper } from "./widgets/stepper";
 import { renderTable } from "./widgets/table";
 import { renderTimeline } from "./widgets/timeline";
 
-export function contextFor(selection: Selection): Context {
-  const context: Context = { selection, render: (part) => render(part, context) };
+export function contextFor(selection: Selection, ask: Ask): Context {
+  const context: Context = {
+    selection,
+    ask,
+    render: (part) => render(part, context),
+    following: (other) => contextFor(other, ask),
+  };
   return context;
 }
 
@@ -31,7 +42,23 @@ function render(part: Part, context: Context): HTMLElement {
     case "Matrix":
       return renderMatrix(part);
     case "Drawing":
-      return renderDrawing(part, context);
+      return renderDrawing(part, context).node;
+    case "Explorer":
+      return renderExplorer(part, context);
+    case "Picture":
+      return renderPicture(part);
+    case "Slicer":
+      return renderSlicer(part, context);
+    case "Listing":
+      return renderListing(part, context);
+    case "Chart":
+      return renderChart(part, context);
+    case "Later":
+      return renderLater(part, context);
+    case "Download":
+      return renderDownload(part, context);
+    case "Flow":
+      return element("div", "flow", ...part.parts.map(context.render));
     case "Timeline":
       return renderTimeline(part, context);
     case "Stack":

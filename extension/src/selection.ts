@@ -1,7 +1,16 @@
-import type { Keys, Part } from "./parts";
+import type { Keys, Part, Question } from "./parts";
+
+/** Asks the kernel. It fails, with a message for the reader, where there is none. */
+export type Ask = <Answer>(question: Question, request: unknown) => Promise<Answer>;
 
 /** What a part needs from the inspector around it. */
-export type Context = { selection: Selection; render: (part: Part) => HTMLElement };
+export type Context = {
+  selection: Selection;
+  ask: Ask;
+  render: (part: Part) => HTMLElement;
+  /** The same context around another selection. */
+  following: (selection: Selection) => Context;
+};
 
 /** Whether two things light up together. See tfnb/notebook/_views/links.py. */
 export function related(a: Keys, b: Keys): boolean {

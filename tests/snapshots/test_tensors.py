@@ -68,7 +68,7 @@ def test_each_dtype_has_a_brief_form(value, dtype, brief):
 
 def test_a_grid_is_the_corner_of_the_first_matrix():
     grid = summary(tf.reshape(tf.range(2 * 40 * 50), [2, 40, 50])).grid
-    assert (grid.index, len(grid.texts), len(grid.texts[0])) == ((0,), 32, 32)
+    assert (grid.index, len(grid.texts), len(grid.texts[0])) == ((0,), 10, 10)
     assert grid.texts[1][2] == "52"
 
 

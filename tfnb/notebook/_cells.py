@@ -29,7 +29,14 @@ def begin(cell: str) -> None:
         handle.close()
 
 
-def display(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> None:
+def free_all() -> None:
+    while _shown:
+        for handle in _shown.popitem()[1]:
+            handle.close()
+
+
+def display(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> _views.Handle:
     handle = _views.display(snapshot, tabs)
     if _running is not None:
         _shown.setdefault(_running, []).append(handle)
+    return handle

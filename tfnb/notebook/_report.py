@@ -6,7 +6,6 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from tfnb._src.core import context
 from tfnb._src.snapshots import looking, names, records
 from tfnb._src.snapshots.recorder import Recorder
 from tfnb.notebook import _cells, _views
@@ -18,10 +17,15 @@ class Report:
     def __init__(self, namespace: Callable[[], Mapping[str, Any]]) -> None:
         """Starts recording. `namespace` gives the user's names, as they are when it is called."""
         self._namespace: Callable[[], Mapping[str, Any]] | None = namespace
-        recorder = Recorder(namespace())
+        recorder = Recorder(namespace(), _cells.label_of)
         self._notes: Recorder | records.Snapshot = recorder
         self._observing = contextlib.ExitStack()
-        self._observing.enter_context(context.observing(recorder))
+        self._observing.enter_context(recorder.observing())
+
+    @property
+    def findings(self) -> list[records.Finding]:
+        """Likely mistakes. Each has `kind`, `message`, `hint`, `filename`, `line` and `count`."""
+        return list(self._snapshot().findings)
 
     @property
     def ops(self) -> tuple[records.OpSnapshot, ...]:

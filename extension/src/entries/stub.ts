@@ -1,7 +1,7 @@
 /** The script of each widget. anywidget copies it into every one, so it only loads the bundle. */
 
 type Bundle = typeof import("./inspector");
-type Model = { get(name: string): string };
+type Model = import("./inspector").Model;
 type Host = { getModel(reference: string): Promise<Model> };
 
 // Each widget imports its own copy of this module, so what they share has to be global.
@@ -19,17 +19,8 @@ function load(source: string): Promise<Bundle> {
 }
 
 async function render({ model, el, host }: { model: Model; el: HTMLElement; host: Host }) {
-  const { mount } = await load((await host.getModel(model.get("bundle"))).get("source"));
-  const unmount = mount(el, JSON.parse(model.get("parts")));
-  // The rule lives in the widget, so the static form returns whenever the widget goes.
-  const mark = `.${CSS.escape(model.get("static_class"))}`;
-  const style = document.createElement("style");
-  style.textContent = `${mark}, .jp-OutputArea-child:has(> * > ${mark}) { display: none !important }`;
-  el.append(style);
-  return () => {
-    style.remove();
-    unmount();
-  };
+  const { attach } = await load((await host.getModel(model.get("bundle"))).get("source"));
+  return attach(el, model);
 }
 
 export default { render };

@@ -53,7 +53,7 @@ export class Camera implements Movable {
   reveal({ x, y, width, height }: Area): void {
     const shift = (offset: number, start: number, length: number, whole: number, room: number) => {
       const [from, to] = [offset + start * this.#scale, offset + (start + length) * this.#scale];
-      if (from >= 0 && to <= room) return 0;
+      if (from >= MARGIN / 4 && to <= room - MARGIN / 4) return 0;
       const slack = room - whole * this.#scale;
       const centred = offset + (room - from - to) / 2;
       return clamp(centred, Math.min(slack, 0), Math.max(slack, 0)) - offset;

@@ -1,5 +1,5 @@
 import { element } from "../dom";
-import { type Choice, type Keys, selectable } from "../parts";
+import type { Choice, Keys } from "../parts";
 import type { Context } from "../selection";
 import { Tabs } from "./tabs";
 
@@ -12,9 +12,7 @@ export function renderChoice({ options }: Choice, { selection, render }: Context
   selection.follow((keys) => {
     if (keys === followed || keys !== selection.chosen) return;
     followed = keys;
-    const holds = options.map(({ part }) =>
-      [...selectable(part)].some((other) => other.length > 0 && other[0] === keys[0]),
-    );
+    const holds = options.map((option) => option.holds.includes(keys[0] ?? ""));
     if (!holds[tabs.current]) tabs.show(holds.indexOf(true));
   });
   tabs.show(0);

@@ -1,10 +1,14 @@
-import { clamp, element, onKeys, svgElement, withAttributes } from "../dom";
+import { button, clamp, element, onKeys, save, svgElement, withAttributes } from "../dom";
 import type { Drawing } from "../parts";
 import { type Context, light } from "../selection";
 import { Camera } from "./camera";
+import { standalone } from "./export";
 import { makeMovable } from "./gestures";
 
-export function renderDrawing(drawing: Drawing, { selection }: Context): HTMLElement {
+export type Drawn = { node: HTMLElement; surface: HTMLElement; boxes: SVGGElement[] };
+
+/** Shows a drawing. It opens on what is selected, or else on the box at `start`. */
+export function renderDrawing(drawing: Drawing, { selection }: Context, start = 0): Drawn {
   const scene = svgElement("g", { class: "scene" });
   scene.innerHTML = drawing.svg; // Made, and escaped, by tfnb/notebook/_views/drawing/svg.py.
   const svg = svgElement("svg");
@@ -14,11 +18,16 @@ export function renderDrawing(drawing: Drawing, { selection }: Context): HTMLEle
     "aria-label": `Graph of ${drawing.title}. Up and Down pick a node; with Shift, arrows pan.`,
   });
   const camera = new Camera(surface, scene, drawing);
-  const node = element("div", "drawing", surface, makeMovable(surface, camera));
-  node.style.setProperty("--height", `${drawing.height + 16}px`);
+  const buttons = makeMovable(surface, camera);
+  buttons.append(
+    button("SVG", "Save as SVG", () => save(`${drawing.title}.svg`, standalone(scene, drawing))),
+  );
+  const node = element("div", "drawing", surface, buttons);
+  node.style.setProperty("--height", `${drawing.height + 36}px`);
 
   const boxes = [...scene.querySelectorAll<SVGGElement>(".node")];
   const edges = [...scene.querySelectorAll<SVGGElement>(".edge")];
+  const stepped = [...scene.querySelectorAll<SVGElement>("[data-step]")];
   let current = -1;
   const choose = (index: number) => {
     current = clamp(index, 0, boxes.length - 1);
@@ -37,9 +46,15 @@ export function renderDrawing(drawing: Drawing, { selection }: Context): HTMLEle
   selection.follow((selected) => {
     const found = light(boxes, drawing.node_keys, selected);
     if (drawing.node_keys[current] !== selected) current = found;
+    const step = drawing.step_keys.indexOf(selected[0] ?? "");
     for (const edge of edges) {
       const ends = edge.dataset.ends?.split(" ") ?? [];
-      edge.classList.toggle("lit", ends.includes(String(current)));
+      edge.classList.toggle("lit", step < 0 && ends.includes(String(current)));
+    }
+    for (const each of stepped) {
+      const own = Number(each.dataset.step);
+      each.classList.toggle("now", own === step);
+      each.classList.toggle("ahead", step >= 0 && own > step);
     }
     reveal();
   });
@@ -50,9 +65,9 @@ export function renderDrawing(drawing: Drawing, { selection }: Context): HTMLEle
     width = surface.clientWidth;
     camera.open();
     // A wide drawing may have nothing at the middle of its top.
-    const first = boxes[0];
+    const first = boxes[start];
     if (first) camera.reveal(first.getBBox());
-    reveal();
+    if (!start) reveal();
   }).observe(surface);
-  return node;
+  return { node, surface, boxes };
 }

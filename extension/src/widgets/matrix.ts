@@ -1,28 +1,30 @@
-import { element, withAttributes } from "../dom";
+import { element } from "../dom";
 import type { Matrix } from "../parts";
 
-const MAX_COLUMNS_WITH_TEXT = 10;
-
-/** Shows a narrow matrix as numbers on their shades, and a wide one as a heat map. */
-export function renderMatrix({ texts, shades }: Matrix): HTMLElement {
-  const columns = texts[0]?.length ?? 0;
-  const shaded = shades.some((row) => row.some((shade) => shade !== 0));
-  const heatMap = columns > MAX_COLUMNS_WITH_TEXT && texts.length > 1 && shaded;
-  const grid = element("div", heatMap ? "matrix heat" : "matrix");
-  grid.style.setProperty("--columns", String(columns));
-  grid.style.setProperty("--rows", String(texts.length));
+/** Shows numbers on their shades. */
+export function renderMatrix({ texts, shades, top, left }: Matrix): HTMLElement {
+  const columns = Math.max(...texts.map((row) => row.length));
+  const label = (text: number | string) => element("span", "muted", String(text));
+  const grid = element("div", "matrix");
+  grid.style.setProperty("--columns", String(columns + (top === null ? 0 : 1)));
+  if (left !== null) {
+    if (top !== null) grid.append(label(""));
+    grid.append(...Array.from({ length: columns }, (_, x) => label(left + x)));
+  }
   texts.forEach((row, y) => {
+    if (top !== null) grid.append(label(top + y));
     row.forEach((text, x) => {
       const shade = shades[y]?.[x] ?? null;
-      const sign = shade === null ? "not-finite" : shade < 0 ? "negative" : "";
-      const cell = element("span", sign, heatMap ? (shade === null ? "×" : "") : text);
+      const cell = element(
+        "span",
+        shade === null ? "not-finite" : shade < 0 ? "negative" : "",
+        text,
+      );
       cell.style.setProperty("--shade", String(Math.abs(shade ?? 0)));
-      cell.title = `[${y}, ${x}] = ${text}`;
       grid.append(cell);
     });
+    // A ragged row ends early.
+    grid.append(...Array.from({ length: columns - row.length }, () => label("")));
   });
-  if (!heatMap) return grid;
-  withAttributes(grid, { role: "img", "aria-label": "heat map" });
-  const legend = element("div", "legend muted", "+", element("span", "ramp"), "−");
-  return element("div", "heat-map", grid, legend);
+  return grid;
 }

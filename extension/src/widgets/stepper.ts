@@ -3,14 +3,14 @@ import type { Stepper } from "../parts";
 import { type Context, closest } from "../selection";
 
 const STEP_EVENT = "tfnb-step";
-const STEPS_MEASURED = 40;
+const STEPS_MEASURED = 24;
 
 /** Lets the arrow keys step from anywhere in a tab. */
 export function stepVisibleStepper(panel: HTMLElement, by: number): void {
   panel.querySelector(".stepper")?.dispatchEvent(new CustomEvent(STEP_EVENT, { detail: by }));
 }
 
-export function renderStepper({ title, steps }: Stepper, context: Context): HTMLElement {
+export function renderStepper({ title, steps, listing }: Stepper, context: Context): HTMLElement {
   const keys = steps.map((step) => step.keys);
   let current = 0;
   const go = (index: number) => {
@@ -34,12 +34,18 @@ export function renderStepper({ title, steps }: Stepper, context: Context): HTML
     button("→", "Next step", () => go(current + 1)),
     position,
     slider,
-    element("span", "muted hint", "step with the arrow keys"),
+    element("span", "muted hint", "or the arrow keys"),
   );
   const body = withAttributes(element("div", "step"), { "aria-live": "polite" });
   // Unseen steps lie under the one shown, so that the height stays still as the steps go by.
   const unseen = steps.slice(0, STEPS_MEASURED).map(({ part }) => context.render(part));
-  const node = element("div", "stepper", controls, element("div", "steps", body, ...unseen));
+  const node = element(
+    "div",
+    "stepper",
+    controls,
+    context.render(listing),
+    element("div", "steps", body, ...unseen),
+  );
   node.addEventListener(STEP_EVENT, (event) => go(current + (event as CustomEvent<number>).detail));
 
   context.selection.suggest(keys[0] ?? []);

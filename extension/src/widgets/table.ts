@@ -52,8 +52,8 @@ function classOf(column: Column | undefined): string {
   return column?.numeric ? "numeric" : column?.wide ? "wide" : "";
 }
 
-/** Scrolls the table alone, where `scrollIntoView` would move the notebook too. */
-function reveal(scroller: HTMLElement, row: HTMLElement, headHeight: number): void {
+/** Scrolls the rows alone, where `scrollIntoView` would move the notebook too. */
+export function reveal(scroller: HTMLElement, row: HTMLElement, headHeight = 0): void {
   const lowest = row.offsetTop + row.offsetHeight - scroller.clientHeight;
   scroller.scrollTop = clamp(scroller.scrollTop, lowest, row.offsetTop - headHeight);
 }

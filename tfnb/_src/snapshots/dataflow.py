@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from tfnb._src.core import timing
 from tfnb._src.ops.variables import ReadVariableOp
 from tfnb._src.snapshots import summaries
 from tfnb._src.snapshots.lens import Lens
@@ -81,6 +82,9 @@ class _Builder:
             source=self.lens.sources.line(op.site),
             device=op.placement.device.name,
             op=op.id,
+            duration_us=timing.duration(op.start, op.end) / 1000 if op.end else None,
+            runs=1,
+            output_bytes=op.output_bytes,
         )
         self._add(op, node, op.inputs, op.outputs)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from tfnb._src.autograph.conversion import to_code
 from tfnb._src.base import dtypes, errors
+from tfnb._src.base.provenance import GradientSite
 from tfnb._src.control.calls import Split
 from tfnb._src.core import devices
 from tfnb._src.core.graph import Graph, Operation, SymbolicTensor
@@ -17,8 +18,8 @@ from tfnb._src.execution.graph_function import GraphFunction
 from tfnb._src.ops.variables import ReadVariableOp
 from tfnb._src.snapshots.dataflow import shape_text
 from tfnb._src.snapshots.lens import Lens
-from tfnb._src.snapshots.lineage import OpRecord, attribute_texts
-from tfnb._src.snapshots.records import GraphEdge, GraphNode, GraphSnapshot
+from tfnb._src.snapshots.lineage import OpRecord, Tally, attribute_texts
+from tfnb._src.snapshots.records import GraphEdge, GraphNode, GraphSnapshot, Optimisation
 from tfnb._src.snapshots.sources import site_key
 from tfnb._src.snapshots.values import sizes_of
 from tfnb._src.tracing.trace_types import TensorType
@@ -29,9 +30,15 @@ MAX_NODES = 10_000  # of one graph
 class Graphs:
     """Describes graphs, each only once: one function can be called from many nodes."""
 
-    def __init__(self, lens: Lens, node_runs: Mapping[Operation, OpRecord]) -> None:
+    def __init__(
+        self,
+        lens: Lens,
+        node_runs: Mapping[Operation, OpRecord],
+        node_totals: Mapping[Operation, Tally],
+    ) -> None:
         self._lens = lens
         self._node_runs = node_runs
+        self._node_totals = node_totals
         self._bodies: dict[GraphFunction, GraphSnapshot] = {}
 
     def of_trace(self, concrete: Any) -> GraphSnapshot:
@@ -43,6 +50,10 @@ class Graphs:
         return replace(
             described,
             signature=f"{graph.name}({parameters}) -> {results}",
+            source=self._lens.sources.line(concrete._site),
+            calls=concrete._call_count,
+            tracing_us=concrete._tracing_ns / 1000,
+            optimised=self._optimised(function, described),
             cause=concrete._cause,
             autograph_source=_autograph_source(concrete) if concrete._autograph else "",
             generated_source=_generated_source(function),
@@ -57,7 +68,27 @@ class Graphs:
             name = function.name.removesuffix("_backward")
             cause = f"a gradient was taken through `{name}`"
         described = self._of_function(function)
-        return replace(described, cause=cause, generated_source=_generated_source(function))
+        return replace(
+            described,
+            cause=cause,
+            generated_source=_generated_source(function),
+            optimised=self._optimised(function, described),
+        )
+
+    def _optimised(self, function: GraphFunction, traced: GraphSnapshot) -> Optimisation | None:
+        if not _has_run(function):
+            return None
+        result, changes = function.optimized()
+        graph = self.of_graph(result.graph)
+        # A node that is still there keeps the name and the role that the trace gave it.
+        known = {node.name: node for node in traced.nodes}
+        nodes = tuple(
+            replace(node, label=twin.label, tensor=twin.tensor)
+            if (twin := known.get(node.name)) and twin.type == node.type
+            else node
+            for node in graph.nodes
+        )
+        return Optimisation(_with_result(replace(graph, nodes=nodes), result), tuple(changes))
 
     def of_graph(self, graph: Graph, outputs: Sequence[SymbolicTensor] = ()) -> GraphSnapshot:
         nodes = graph.nodes[:MAX_NODES]
@@ -114,7 +145,7 @@ class Graphs:
             while outside is not None and not (label := self._lens.names.get(outside._serial, "")):
                 outside = _captured_from(outside)
             serial = None if outside is None else outside._serial
-        run = self._node_runs.get(node)
+        run, total = self._node_runs.get(node.origin), self._node_totals.get(node.origin)
         return GraphNode(
             name=node.name,
             type=node.type,
@@ -125,9 +156,12 @@ class Graphs:
             source=self._lens.sources.line(node.site),
             device=run.placement.device.name if run else node.device,
             op=run.id if run else None,
-            duration_us=(run.end - run.start) / 1000 if run else None,
+            duration_us=total.time / 1000 if total else None,
             bodies=tuple(map(self._body, node.functions)),
             tensor=serial,
+            is_gradient=type(node.site) is GradientSite,
+            runs=total.count if total else 0,
+            output_bytes=total.nbytes if total else 0,
         )
 
     def _body(self, function: GraphFunction) -> GraphSnapshot:

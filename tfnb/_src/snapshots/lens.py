@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
 
 from tfnb._src.base.provenance import Site
-from tfnb._src.snapshots import summaries
+from tfnb._src.snapshots import composites, summaries
 from tfnb._src.snapshots.lineage import OpRecord
 from tfnb._src.snapshots.records import TensorSnapshot
 from tfnb._src.snapshots.sources import Sources, site_key
-from tfnb._src.snapshots.values import Value
+from tfnb._src.snapshots.values import Composite, Value
 
 SMALL_CORNER = 4
+_LARGEST_CHANGE = 32_000_000  # bytes
 
 
 class Lens:
@@ -62,6 +68,27 @@ class Lens:
             dropped=payload is None and value.was_kept and value.summary is None,
         )
 
+    def in_full(self, value: Value, name: str, old: Value | None = None) -> TensorSnapshot:
+        """A tensor with its parts, and with what it was if `old` differs. It can be sliced."""
+        tensor = replace(self.tensor(value, name, summaries.FULL_CORNER), value=value)
+        if isinstance(value, Composite):
+            parts = tuple(self.in_full(part, label) for label, part in value.parts.items())
+            payloads = {label: part.payload for label, part in value.parts.items()}
+            grid = composites.corner(value.kind, payloads, summaries.FULL_CORNER)
+            brief = " | ".join(part.brief for part in parts)
+            brief = brief if value.kind == "parallel" else tensor.brief
+            return replace(tensor, parts=parts, grid=grid, brief=brief, value=None)
+        was, now = old and old.payload, value.payload
+        if old is None or was is None or now is None or was is now or _are_equal(was, now):
+            return tensor
+        tensor = replace(tensor, before=self.in_full(old, "before"))
+        is_float = isinstance(now, torch.Tensor) and now.is_floating_point()
+        if is_float and was.shape == now.shape and now.nbytes <= _LARGEST_CHANGE:
+            change = now - was
+            noted = Value(0, "tensor", value.dtype, device=value.device).see(change, keep=True)
+            tensor = replace(tensor, change=self.in_full(noted, "change"))
+        return tensor
+
     def maybe(self, value: Value | None) -> TensorSnapshot | None:
         return None if value is None else self.tensor(value)
 
@@ -78,3 +105,7 @@ class Lens:
                 found[self.sources.assigned_name(op.site)] = op.outputs[0].serial
         taken = {self.name(value) for op in ops for value in (*op.inputs, *op.outputs)}
         return {serial: name for name, serial in found.items() if name and name not in taken}
+
+
+def _are_equal(a: Any, b: Any) -> bool:
+    return bool(torch.equal(a, b) if isinstance(a, torch.Tensor) else np.array_equal(a, b))

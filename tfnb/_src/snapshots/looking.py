@@ -7,7 +7,9 @@ from typing import Any
 
 from tfnb._src.autodiff.tape import GradientTape
 from tfnb._src.core.graph import Graph
-from tfnb._src.snapshots import dataflow, names, runs, summaries, tapes
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.blocking_queue import BlockingQueue
+from tfnb._src.snapshots import answers, dataflow, names, runs, tangents, tapes
 from tfnb._src.snapshots.graphs import Graphs
 from tfnb._src.snapshots.lens import Lens
 from tfnb._src.snapshots.lineage import OpRecord
@@ -16,9 +18,11 @@ from tfnb._src.snapshots.recorder import MAX_FUNCTIONS, Recorder
 from tfnb._src.snapshots.records import GraphSnapshot, Snapshot, TensorSnapshot
 from tfnb._src.snapshots.sources import Labeller, Sources, file_label
 from tfnb._src.snapshots.tape_log import TapeLog
+from tfnb._src.snapshots.values import Value
 from tfnb._src.tracing.concrete_function import ConcreteFunction
 from tfnb._src.tracing.function import BoundFunction, Function
 from tfnb._src.tracing.function_graph import FunctionGraph
+from tfnb._src.values.variable import Variable
 
 MAX_EAGER_NODES = 1000
 
@@ -45,9 +49,13 @@ def at_recording(recorder: Recorder, label_of: Labeller = file_label) -> Snapsho
         if failure is not None and failure.error != recorder.error:
             failure = None  # The program caught that one.
         return Snapshot(
-            tensors=_named(recorder.namespace, lens),
+            tensors=_named(recorder.namespace, lens, recorder.extras.old_values),
+            containers=tuple(recorder.namespace.containers.items()),
             ops=tuple(runs.describe_op(op, recorder.start, sources) for op in ops),
-            tapes=tuple(tapes.describe(log, lens, makers) for log in logs),
+            tapes=(
+                *(tapes.describe(log, lens, makers) for log in logs),
+                *(tangents.describe(log, lens) for log in recorder.extras.tangent_logs),
+            ),
             graphs=(*_traces(recorder, lens), *_eager(recorder, ops, lens)),
             devices=runs.describe_devices(recorder),
             copies=tuple(recorder.copies),
@@ -59,7 +67,8 @@ def at_recording(recorder: Recorder, label_of: Labeller = file_label) -> Snapsho
             error=recorder.error,
             failed_op=failure.id if failure else None,
             failed_inputs=_failed_inputs(failure, ops, lens) if failure else (),
-            fault=recorder.fault,
+            fault=recorder.fault or recorder.detective.fault,
+            findings=recorder.detective.findings(),
         )
 
 
@@ -71,9 +80,10 @@ def at_object(
     Raises:
         NothingToShow: It has no view, or nothing in it yet.
     """
-    known = Namespace.read(namespace, lambda root, serial: False)
+    is_one_tensor = isinstance(thing, (Tensor, Variable))  # It needs no other name than its own.
+    known = Namespace.read({} if is_one_tensor else namespace, lambda root, serial: False)
     lens = Lens(Sources(label_of), known.names, {})
-    graphs = Graphs(lens, {})
+    graphs = Graphs(lens, {}, {})
     if isinstance(thing, GradientTape):
         log = TapeLog(thing, [leaf for _, _, leaf in names.leaves_in(namespace)])
         log.name = name
@@ -90,20 +100,26 @@ def at_object(
         if not thing.nodes:
             raise NothingToShow(f"{name or 'The graph'} has no nodes yet.")
         return Snapshot(graphs=(graphs.of_graph(thing, getattr(thing, "outputs", ())),))
+    queue = getattr(getattr(thing, "_queue_ref", None), "_value", None)
+    if isinstance(queue, BlockingQueue):
+        return Snapshot(answers=(answers.about_queue(queue, name or "queue", thing.names),))
 
     leaves = list(names.leaves_of(thing, name))
     if not leaves:
         raise NothingToShow(
             f"There is nothing to show in this {type(thing).__name__}. tfnb shows tensors, "
-            "variables, IndexedSlices, nests, modules and TensorArrays that hold any, tapes, "
-            "tf.functions, concrete functions, graphs and reports."
+            "variables, nests, modules, models and TensorArrays that hold any, tapes, "
+            "tf.functions, concrete functions, graphs, queues and reports."
         )
-    known.show([part for path, leaf in leaves for part in names.parts_of(leaf, path)])
-    return Snapshot(tensors=_named(known, lens), tensors_left_out=known.left_out)
+    known.show(leaves)
+    containers = ((name, type(thing).__name__),) if name and leaves[0][0] != name else ()
+    return Snapshot(_named(known, lens, {}), tensors_left_out=known.left_out, containers=containers)
 
 
-def _named(namespace: Namespace, lens: Lens) -> tuple[TensorSnapshot, ...]:
-    return tuple(lens.tensor(v, path, summaries.FULL_CORNER) for path, v in namespace.shown)
+def _named(
+    namespace: Namespace, lens: Lens, old_values: Mapping[int, Value]
+) -> tuple[TensorSnapshot, ...]:
+    return tuple(lens.in_full(v, path, old_values.get(v.serial)) for path, v in namespace.shown)
 
 
 def _failed_inputs(
@@ -117,7 +133,7 @@ def _failed_inputs(
 
 def _traces(recorder: Recorder, lens: Lens) -> Iterator[GraphSnapshot]:
     node_runs = dict(recorder.node_runs)
-    graphs = Graphs(lens, node_runs)
+    graphs = Graphs(lens, node_runs, dict(recorder.extras.node_totals))
     yield from map(graphs.of_trace, recorder.traces | recorder.inner_traces)
     for function in recorder.called:
         if not isinstance(function.graph, FunctionGraph):

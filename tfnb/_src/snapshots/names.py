@@ -10,7 +10,7 @@ from typing import Any
 
 from tfnb._src.base import nest, provenance
 from tfnb._src.core.tensor import EagerTensor, Tensor
-from tfnb._src.ops.indexed_slices import IndexedSlices
+from tfnb._src.snapshots import composites
 from tfnb._src.values.module import Module
 from tfnb._src.values.tensor_array import TensorArray
 from tfnb._src.values.variable import Variable
@@ -19,7 +19,7 @@ MAX_DEPTH = 8
 MAX_ITEMS = 256  # of one container
 MAX_VISITS = 5000  # from one name
 
-_LEAVES = (Tensor, Variable, IndexedSlices)
+_LEAVES = (Tensor, Variable)
 # IPython's history holds results that the user never named.
 _NOT_THE_USERS = ("In", "Out")
 
@@ -49,9 +49,9 @@ def used_by(frame: FrameType) -> dict[str, Any]:
 
 
 def serial_of(leaf: Any) -> int:
-    """The serial number of a tensor, of a variable's handle, or of the rows of IndexedSlices."""
-    if isinstance(leaf, IndexedSlices):
-        leaf = leaf.values
+    """The serial number of a tensor, of a variable's handle, or of a composite's elements."""
+    if not isinstance(leaf, _LEAVES):
+        leaf = next(iter(composites.parts_of(leaf, composites.kind_of(leaf)).values()))
     return getattr(leaf._handle if isinstance(leaf, Variable) else leaf, "_serial", 0)
 
 
@@ -70,7 +70,9 @@ def leaves_of(root: Any, name: str) -> Iterator[tuple[str, Any]]:
         if not pending:
             return
         path, thing, depth = pending.pop()
-        if issubclass(type(thing), _LEAVES):
+        if _is_from_keras(thing, "Variable"):
+            thing = vars(thing).get("_value")
+        if issubclass(type(thing), _LEAVES) or composites.kind_of(thing):
             yield path.removeprefix("."), thing
         elif depth < MAX_DEPTH and id(thing) not in seen:
             seen[id(thing)] = thing
@@ -81,12 +83,11 @@ def leaves_of(root: Any, name: str) -> Iterator[tuple[str, Any]]:
             pending += [(path + step, child, depth + 1) for step, child in reversed(children)]
 
 
-def parts_of(leaf: Any, path: str) -> list[tuple[str, Any]]:
-    """The three tensors of IndexedSlices. Any other leaf is its own only part."""
-    if not isinstance(leaf, IndexedSlices):
-        return [(path, leaf)]
-    parts = {name: getattr(leaf, name) for name in ("values", "indices", "dense_shape")}
-    return [(f"{path}.{k}".lstrip("."), part) for k, part in parts.items() if part is not None]
+def _is_from_keras(thing: Any, base: str) -> bool:
+    """Keras is not imported for this: if it has not been, nothing can be one of its objects."""
+    return "keras" in sys.modules and any(
+        cls.__name__ == base and cls.__module__.startswith("keras.") for cls in type(thing).__mro__
+    )
 
 
 def _children(thing: Any) -> Iterator[tuple[str, Any]]:
@@ -98,6 +99,9 @@ def _children(thing: Any) -> Iterator[tuple[str, Any]]:
         yield from ((f"[{index}]", item) for index, item in enumerate(thing))
     elif isinstance(thing, dict):
         yield from ((f"[{key!r:.40}]", item) for key, item in thing.items())
+    elif _is_from_keras(thing, "Layer") or _is_from_keras(thing, "BaseOptimizer"):
+        own = f"{thing.name}/"
+        yield from ((f".{v.path.removeprefix(own)}", v) for v in thing.variables)
     elif isinstance(thing, Module) or type(thing).__module__ == "__main__":
         attributes = vars(thing).items()
         # A public name is the better one for something that has both.

@@ -21,6 +21,7 @@ class Namespace:
     names: dict[int, str] = field(default_factory=dict)
     shown: list[tuple[str, Value]] = field(default_factory=list)
     left_out: int = 0
+    containers: dict[str, str] = field(default_factory=dict)  # the class of each, by name
     live_bytes: Counter[str] = field(default_factory=Counter)  # by device
 
     @staticmethod
@@ -34,12 +35,16 @@ class Namespace:
             # A tensor is better known as `loss` than as `history[99]`.
             is_better = path == root and not isinstance(leaf, Variable)
             if is_first:
-                value = values.note(leaf)
-                found.live_bytes[value.device] += value.nbytes
+                value = values.note_in_full(leaf, keep=False)
+                parts = value.parts.values() if isinstance(value, values.Composite) else [value]
+                for part in parts:
+                    found.live_bytes[part.device] += part.nbytes
             if is_first or (is_better and not found.names[serial].isidentifier()):
                 found.names[serial] = path
             if (is_first or is_better) and is_news(root, serial):
                 news.append((path, leaf))
+                if path != root:
+                    found.containers[root] = type(namespace[root]).__name__
         found.show(news)
         return found
 

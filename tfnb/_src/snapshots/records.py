@@ -37,11 +37,12 @@ class Statistics:
     nans: int
     infs: int
     histogram: tuple[int, ...]  # equal bins from minimum to maximum; of a sample, if it is large
+    first_fault: int | None = None  # the flat position of the first NaN or Inf
 
 
 @dataclass(frozen=True)
 class Grid:
-    """The top left corner of one matrix in a tensor. Views show up to 32 rows and columns.
+    """The top left corner of one matrix in a tensor. The rows of a ragged one differ in length.
 
     A scalar is one row of one element, and a vector is one row.
     """
@@ -57,7 +58,7 @@ class TensorSnapshot:
 
     serial: int
     name: str  # the user's name for it, such as "loss" or "model.w"; "" if it has none
-    kind: str  # "tensor", "variable", "symbolic" or "slices"
+    kind: str  # "tensor", "variable", "symbolic", "slices", "ragged", "sparse" or "parallel"
     dtype: str
     shape: tuple[int | None, ...] | None
     device: str
@@ -68,6 +69,7 @@ class TensorSnapshot:
     source: SourceLine | None = None
     dropped: bool = False  # the values were let go to stay under the byte cap
     before: TensorSnapshot | None = None  # a variable as the cell found it, if it has changed
+    change: TensorSnapshot | None = None  # and what was added to it
     parts: tuple[TensorSnapshot, ...] = ()  # of a composite tensor, or one on a parallel device
     # The `Value` to cut slices from. It has a payload for as long as the store or the program does.
     value: Any = field(default=None, compare=False, repr=False)
@@ -118,6 +120,8 @@ class BackwardStep:
     rule: str  # its source text
     upstream: tuple[TensorSnapshot | None, ...]  # one for each output of the op
     results: tuple[TensorSnapshot | None, ...]  # one for each input
+    parameters: tuple[str, ...] = ()  # what the rule calls each input, unless some are lists
+    is_elementwise: bool = False
 
 
 @dataclass(frozen=True)
@@ -133,10 +137,13 @@ class GraphNode:
     source: SourceLine | None
     device: str = ""
     op: int | None = None  # its latest execution
-    duration_us: float | None = None
+    duration_us: float | None = None  # of all its runs
     bodies: tuple[GraphSnapshot, ...] = ()  # branches, loop bodies and called functions
     tensor: int | None = None  # serial of the variable or input that it stands for
     fate: str = ""  # which pass of the optimiser took it out, and why
+    is_gradient: bool = False  # a gradient rule made it
+    runs: int = 0
+    output_bytes: int = 0  # of all its runs
 
 
 @dataclass(frozen=True)
@@ -146,6 +153,14 @@ class GraphEdge:
     start: str
     end: str
     label: str  # its shape, such as "[?, 10]"
+
+
+@dataclass(frozen=True)
+class Optimisation:
+    """A graph after the optimiser, and what each pass did: its name, a node, and the change."""
+
+    graph: GraphSnapshot
+    changes: tuple[tuple[str, str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -160,6 +175,10 @@ class GraphSnapshot:
     cause: str = ""  # why the function was traced
     autograph_source: str = ""
     generated_source: str = ""
+    optimised: Optimisation | None = None  # None until the function has run
+    source: SourceLine | None = None  # the call that it was traced for
+    calls: int | None = None
+    tracing_us: float | None = None
     nodes_left_out: int = 0
 
 
@@ -179,6 +198,7 @@ class TapeSnapshot:
     rows_left_out: int = 0
     repeats: int = 1  # how many tapes were opened on this line
     note: str = ""  # what is no longer known, and why
+    is_forward: bool = False  # it is a forward accumulator, and its gradients are tangents
 
 
 @dataclass(frozen=True)
@@ -215,13 +235,24 @@ class Span:
 
 @dataclass(frozen=True)
 class Total:
-    """Time and memory added up over the ops of one type or one line, kept or not."""
+    """Time and memory added up over the ops of one type, line or node, kept or not."""
 
     label: str
     count: int
     duration_us: float
     output_bytes: int
     source: SourceLine | None = None
+    op: int | None = None  # the latest run, if it is the total of one node
+
+
+@dataclass(frozen=True)
+class Counter:
+    """A cell of a monitoring metric, in words."""
+
+    name: str
+    labels: str
+    value: str
+    description: str
 
 
 @dataclass(frozen=True)
@@ -234,6 +265,8 @@ class RunMetadata:
     by_type: tuple[Total, ...]
     by_line: tuple[Total, ...]
     spans_left_out: int = 0
+    by_node: tuple[Total, ...] = ()
+    counters: tuple[Counter, ...] = ()  # those that moved, and by how much
 
 
 @dataclass(frozen=True)
@@ -247,12 +280,29 @@ class Finding:
     op: int | None = None
     count: int = 1
 
+    @property
+    def filename(self) -> str | None:
+        return None if self.source is None else self.source.filename
+
+    @property
+    def line(self) -> int | None:
+        return None if self.source is None else self.source.line
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A size or a time in an answer, with a bar for its share of `whole` if that is given."""
+
+    value: float
+    unit: str  # "bytes" or "µs"
+    whole: float = 0
+
 
 @dataclass(frozen=True)
 class AnswerRow:
     """A row of an answer. A tensor is shown by its values, and a line with its text."""
 
-    cells: tuple[str | SourceLine | TensorSnapshot | None, ...]
+    cells: tuple[str | Amount | SourceLine | TensorSnapshot | None, ...]
     is_fault: bool = False
     note: str = ""
 
@@ -262,7 +312,7 @@ class Answer:
     """The answer to one question, such as `%tf why`. Backticks in its texts mark code."""
 
     title: str
-    facts: tuple[tuple[str, str | SourceLine | TensorSnapshot], ...] = ()
+    facts: tuple[tuple[str, str | Amount | SourceLine | TensorSnapshot], ...] = ()
     columns: tuple[str, ...] = ()
     rows: tuple[AnswerRow, ...] = ()
     rows_left_out: int = 0
@@ -291,3 +341,4 @@ class Snapshot:
     fault: str = ""  # an exception in the recorder itself, after which its notes may have gaps
     findings: tuple[Finding, ...] = ()
     answers: tuple[Answer, ...] = ()
+    containers: tuple[tuple[str, str], ...] = ()  # the name and class of each that holds tensors

@@ -50,7 +50,7 @@ def rule_text(op: OpRecord, results: Sequence[Value | None]) -> str:
     outputs = ", ".join(argument.name for argument in signature.outputs)
     lines = [f"# {'output' if signature.returns_one else outputs} = {_call(op, inputs)}"]
     if words := IN_WORDS.get(op.definition.name):
-        lines.append(f"# {words}")
+        return "\n".join([*lines, f"# {words}"])
     if not isinstance(rule, PerInputRule):
         return "\n".join([*lines, _body(rule.function, op, f"d{inputs[0]}") or rule.source])
     for index, part in rule.parts:
@@ -59,6 +59,22 @@ def rule_text(op: OpRecord, results: Sequence[Value | None]) -> str:
             if isinstance(rule, BroadcastingRule) and op.inputs[index].shape != op.outputs[0].shape:
                 lines.append(f"# … summed over the axes along which {inputs[index]} was broadcast")
     return "\n".join(lines)
+
+
+def parameters_of(op: OpRecord) -> tuple[str, ...]:
+    """What the rule calls each input, if each has a name of its own."""
+    signature = op.definition.signature
+    return () if signature.has_lists else tuple(argument.name for argument in signature.inputs)
+
+
+def is_elementwise(op: OpRecord) -> bool:
+    """Whether each element of the output depends on the matching ones of the inputs alone."""
+    definition = op.definition
+    names = [
+        argument.name for argument in (*definition.signature.inputs, *definition.signature.outputs)
+    ]
+    is_unary = names in (["x", "y"], ["features", "activations"])
+    return is_unary or isinstance(definition.gradient_rule, BroadcastingRule)
 
 
 def _call(op: OpRecord, inputs: Sequence[str]) -> str:
@@ -88,9 +104,10 @@ def _body(function: Callable[..., Any], op: OpRecord, result: str) -> str:
         if derivative is not None:
             value = ast.BinOp(ast.Name("upstream"), ast.Mult(), value)
         is_one = not isinstance(value, (ast.Tuple, ast.List)) and not _returns_several(op, function)
-        lines.append(f"{result} = {ast.unparse(value)}" if is_one else ast.unparse(statement))
-        if formula := FUSED.get(ast.unparse(value).partition("(")[0]):
-            lines.append(f"# that is, {formula}")
+        text = ast.unparse(value)
+        if (fused := text.partition("(")[0]) in FUSED:
+            text = f"{FUSED[fused]}  # as one op, {fused}"
+        lines.append(f"{result} = {text}" if is_one else ast.unparse(statement))
         break
     return "\n".join(lines).replace("raw_upstream", "upstream")
 

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 
 import torch
 
-from tfnb._src.core import devices
+from tfnb._src.base import monitoring
+from tfnb._src.core import devices, timing
+from tfnb._src.snapshots import records
 from tfnb._src.snapshots.lineage import OpRecord, Tally, attribute_texts
 from tfnb._src.snapshots.recorder import Recorder
 from tfnb._src.snapshots.records import (
@@ -37,7 +39,7 @@ def describe_op(op: OpRecord, origin: int, sources: Sources) -> OpSnapshot:
         placement_reason=op.placement.reason,
         thread=op.thread,
         start_us=(op.start - origin) / _NS_PER_US,
-        duration_us=(op.end - op.start) / _NS_PER_US,
+        duration_us=timing.duration(op.start, op.end) / _NS_PER_US,
         output_bytes=op.output_bytes,
         phase="forward" if op.backward is None else "backward",
         function=op.function,
@@ -53,12 +55,22 @@ def describe_devices(recorder: Recorder) -> tuple[DeviceSnapshot, ...]:
         counts[device_name] += tally.count
     live_bytes = recorder.namespace.live_bytes
     return tuple(
-        DeviceSnapshot(device.name, _hardware(device), counts[device.name], live_bytes[device.name])
-        for device in (devices.all_devices() if counts else ())
+        DeviceSnapshot(
+            device.name, hardware_of(device), counts[device.name], live_bytes[device.name]
+        )
+        for device in (every_device() if counts else ())
     )
 
 
-def _hardware(device: devices.Device) -> str:
+def every_device() -> list[devices.Device]:
+    """The logical devices, and then the custom ones."""
+    return [*devices.all_devices(), *devices.registry.custom.values()]
+
+
+def hardware_of(device: devices.Device) -> str:
+    if owner := getattr(device.handler, "owner", None):
+        parts = (name.rpartition("device:")[2] for name in getattr(owner, "components", ()))
+        return f"{type(owner).__name__} over {', '.join(parts)}".removesuffix(" over ")
     if device.torch_device.type == "cuda":
         return torch.cuda.get_device_name(device.torch_device)
     threads = torch.get_num_threads()
@@ -91,7 +103,40 @@ def describe_run(recorder: Recorder, sources: Sources) -> RunMetadata:
         by_type=_totals(tallies, lambda op_type, _: (op_type, None)),
         by_line=_totals(tallies, by_line),
         spans_left_out=sum(stretches.left_out for stretches in recorder.spans.values()),
+        by_node=tuple(
+            Total(
+                f"{node.graph.name}/{node.name}",
+                tally.count,
+                tally.time / _NS_PER_US,
+                tally.nbytes,
+                sources.line(tally.site),
+                recorder.node_runs[node].id,
+            )
+            for node, tally in recorder.extras.node_totals.items()
+            if not node.definition.signature.function_attrs
+        ),
+        counters=counters_since(recorder.extras.first_readings, recorder.extras.last_readings),
     )
+
+
+def counters_since(
+    first: Iterable[monitoring.Reading], last: Iterable[monitoring.Reading]
+) -> tuple[records.Counter, ...]:
+    """The metrics that moved between two readings: a gauge's value, or what the others gained."""
+    was = {(each.name, *each.labels.values()): each.value for each in first}
+    moved = []
+    for reading in last:
+        old, new = was.get((reading.name, *reading.labels.values())), reading.value
+        if new == old or (reading.kind != "gauge" and not getattr(new, "num", new)):
+            continue
+        if reading.kind == "sampler":
+            count, total = (new.num - old.num, new.sum - old.sum) if old else (new.num, new.sum)
+            text = f"mean {total / max(count, 1):.3g} of {count:,}"
+        else:
+            text = f"{new - (old or 0):,}" if reading.kind == "counter" else str(new)
+        labels = ", ".join(f"{name}={value}" for name, value in reading.labels.items())
+        moved.append(records.Counter(reading.name, labels, text, reading.description))
+    return tuple(moved)
 
 
 def _totals(

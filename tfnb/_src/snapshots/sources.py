@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from types import CodeType
 
-from tfnb._src.base.provenance import Site, line_number
+from tfnb._src.base.provenance import Site
 from tfnb._src.snapshots.records import SourceLine
 
 Labeller = Callable[[str], str]
@@ -32,6 +32,7 @@ class Sources:
     def __init__(self, label_of: Labeller = file_label) -> None:
         self._label_of = label_of
         self._lines: dict[SiteKey, tuple[Site, SourceLine]] = {}
+        self._positions: dict[int, list[tuple[int | None, ...]]] = {}
         self._stores: dict[int, tuple[CodeType, dict[int, str]]] = {}
 
     def line(self, site: Site | None) -> SourceLine | None:
@@ -39,10 +40,22 @@ class Sources:
             return None
         key = site_key(site)
         if key not in self._lines:
-            filename, number = site[0].co_filename, line_number(site)
-            text = linecache.getline(filename, number).rstrip()
-            self._lines[key] = site, SourceLine(filename, number, text, self._label_of(filename))
+            self._lines[key] = site, self._look_up(*site)
         return self._lines[key][1]
+
+    def _look_up(self, code: CodeType, offset: int) -> SourceLine:
+        if id(code) not in self._positions:  # `_lines` keeps the code alive.
+            self._positions[id(code)] = list(code.co_positions())
+        number, last, start, end = self._positions[id(code)][max(offset, 0) // 2]
+        number = number or code.co_firstlineno
+        text = linecache.getline(code.co_filename, number).rstrip()
+        columns = None
+        if start is not None and end is not None:
+            raw = text.encode(errors="replace")  # Python counts columns in bytes.
+            ends = start, end if last == number else len(raw)
+            first, after = (len(raw[:each].decode(errors="ignore")) for each in ends)
+            columns = (first, after) if first < after else None
+        return SourceLine(code.co_filename, number, text, self._label_of(code.co_filename), columns)
 
     def assigned_name(self, site: Site | None) -> str:
         """The name that the call or operator at a site was assigned to, if it was at once.

@@ -17,7 +17,7 @@ from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.execution.graph_function import GraphFunction
 from tfnb._src.snapshots.records import Grid, Statistics
 
-FULL_CORNER = 32
+FULL_CORNER = 10
 HISTOGRAM_BINS = 24
 # Counting into bins costs several times what all the rest does, so above this it is of a sample.
 HISTOGRAM_SAMPLE = 1 << 20
@@ -37,7 +37,7 @@ def summarise(payload: Any, corner: int = FULL_CORNER) -> Summary:
     if 0 in payload.shape:
         return Summary("[]")
     statistics = None if isinstance(payload, np.ndarray) else statistics_of(payload)
-    return Summary(brief(payload), statistics, _grid(payload, corner))
+    return Summary(brief(payload), statistics, grid_of(payload, corner))
 
 
 def brief(payload: Any) -> str:
@@ -77,14 +77,15 @@ def _element_text(element: Any) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
-def _grid(payload: Any, corner: int) -> Grid:
+def grid_of(payload: Any, corner: int) -> Grid:
+    """Up to `corner` rows and columns of the first matrix."""
     index = (0,) * max(payload.ndim - 2, 0)
     shown = payload[(*index, *[slice(corner)] * min(payload.ndim, 2), ...)]
     array = np.atleast_2d(as_numpy(shown))
     texts = tuple(tuple(map(_element_text, row)) for row in array.tolist())
     if array.dtype == object:
         return Grid(index, texts, None)
-    return Grid(index, texts, tuple(map(tuple, _real(array).tolist())))
+    return Grid(index, texts, tuple(map(tuple, real_numbers(array).tolist())))
 
 
 def _chunks(payload: Any, limit: int) -> Iterator[Any]:
@@ -100,7 +101,7 @@ def _chunks(payload: Any, limit: int) -> Iterator[Any]:
             yield from _chunks(payload[index], limit)
 
 
-def _real(array: np.ndarray) -> np.ndarray:
+def real_numbers(array: np.ndarray) -> np.ndarray:
     """A new array of floats: the magnitudes, if the numbers are complex."""
     if array.dtype.kind == "c":
         return np.abs(array.astype(np.complex128))
@@ -141,13 +142,17 @@ def statistics_of(payload: Any) -> Statistics:
     """The spread of a numeric payload that is not empty."""
     stride = math.prod(payload.shape) // HISTOGRAM_SAMPLE | 1
     low, high, zeros, nans, infs = math.inf, -math.inf, 0, 0, 0
-    moments, sample = _Moments(), []
+    moments, sample, seen, first_fault = _Moments(), [], 0, None
     with np.errstate(all="ignore"):
         for chunk in _chunks(payload, _CHUNK):
-            numbers = _real(np.atleast_1d(as_numpy(chunk))).ravel()
+            numbers = real_numbers(np.atleast_1d(as_numpy(chunk))).ravel()
             least, most = float(numbers.min()), float(numbers.max())
+            seen += numbers.size
             if not (math.isfinite(least) and math.isfinite(most)):
-                finite = numbers[np.isfinite(numbers)]
+                is_finite = np.isfinite(numbers)
+                if first_fault is None:
+                    first_fault = seen - numbers.size + int(is_finite.argmin())
+                finite = numbers[is_finite]
                 missing = int(np.count_nonzero(np.isnan(numbers)))
                 nans, infs = nans + missing, infs + numbers.size - finite.size - missing
                 if not finite.size:
@@ -159,11 +164,11 @@ def statistics_of(payload: Any) -> Statistics:
             sample.append(numbers[::stride].astype(np.float64))
             moments.add(numbers, max(-least, most))
         if not sample:
-            return Statistics(None, None, None, None, zeros, nans, infs, ())
+            return Statistics(None, None, None, None, zeros, nans, infs, (), first_fault)
         histogram = _histogram(np.concatenate(sample), low, high)
     # Adding zero turns -0.0 into 0.0.
     spread = low + 0.0, high + 0.0, moments.mean, moments.deviation
-    return Statistics(*spread, zeros, nans, infs, histogram)
+    return Statistics(*spread, zeros, nans, infs, histogram, first_fault)
 
 
 def _histogram(numbers: np.ndarray, low: float, high: float) -> tuple[int, ...]:

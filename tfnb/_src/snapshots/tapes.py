@@ -10,7 +10,7 @@ from tfnb._src.snapshots import dataflow
 from tfnb._src.snapshots.lens import Lens
 from tfnb._src.snapshots.lineage import OpRecord
 from tfnb._src.snapshots.records import BackwardStep, TapeRow, TapeSnapshot
-from tfnb._src.snapshots.rules import rule_text
+from tfnb._src.snapshots.rules import is_elementwise, parameters_of, rule_text
 from tfnb._src.snapshots.tape_log import Row, TapeLog
 from tfnb._src.snapshots.values import Value
 
@@ -65,6 +65,8 @@ def describe(log: TapeLog, lens: Lens, makers: Mapping[int, OpRecord]) -> TapeSn
                 rule_text(step.row.op, step.results),
                 tuple(map(lens.maybe, step.upstream)),
                 tuple(map(lens.maybe, step.results)),
+                parameters_of(step.row.op),
+                is_elementwise(step.row.op),
             )
             for step in steps
         ),

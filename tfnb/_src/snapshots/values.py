@@ -10,10 +10,11 @@ from typing import Any
 import torch
 
 from tfnb._src.core import payloads
+from tfnb._src.core.indirect import CustomTensor, IndirectTensor, PendingTensor
 from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.ops.indexed_slices import IndexedSlices
 from tfnb._src.ops.variables import VariableCell
-from tfnb._src.snapshots import summaries
+from tfnb._src.snapshots import composites, summaries
 from tfnb._src.snapshots.store import STORE
 from tfnb._src.values.variable import Variable
 
@@ -101,6 +102,8 @@ def note(thing: Any, keep: bool = False) -> Value:
         if isinstance(thing._value, VariableCell) and thing._value.value is not None:
             return _note_handle(thing, keep)
         return Value(thing._serial, "tensor", dtype.name, (), thing.device, repr(thing._value))
+    if isinstance(thing, IndirectTensor):
+        return _note_indirect(thing, keep)
     if isinstance(thing, Tensor):
         return Value(thing._serial, "symbolic", thing._dtype.name, sizes_of(thing.shape))
     if isinstance(thing, Variable):
@@ -110,13 +113,86 @@ def note(thing: Any, keep: bool = False) -> Value:
     return stand_in(summaries.python_text(thing))
 
 
+class _Unshared(Value):
+    """A large variable as it was. It is not copied, so an update in place ends it."""
+
+    __slots__ = ("version",)
+    version: int
+
+    @property
+    def payload(self) -> Any:
+        payload = super().payload
+        return payload if getattr(payload, "_version", None) == self.version else None
+
+
+class Composite(Value):
+    """A value of several tensors. Its payload is that of the first, which has the elements."""
+
+    __slots__ = ("parts",)
+    parts: dict[str, Value]
+
+    @property
+    def payload(self) -> Any:
+        return None if self.kind == "parallel" else next(iter(self.parts.values())).payload
+
+
+def note_in_full(thing: Any, keep: bool = True) -> Value:
+    """Notes something that has a name, with its parts, however large it is."""
+    if kind := composites.kind_of(thing):
+        return _note_composite(thing, kind, keep)
+    if isinstance(thing, Variable) and isinstance(thing._handle, CustomTensor):
+        return note_in_full(thing._handle, keep)
+    value = note(thing, keep)
+    if keep and value.kind == "variable" and value.payload is None:
+        payload = current_payload(thing)
+        if isinstance(payload, torch.Tensor):
+            value = _Unshared(value.serial, "variable", value.dtype, None, value.device, value.text)
+            value.version = payload._version
+            value.see(payload, keep)
+    return value
+
+
 def note_for_good(thing: Any) -> Value:
-    """Notes something that has a name, and makes sure that there will be a summary of it."""
-    value = note(thing, keep=True)
-    if value.kind == "variable" and value.payload is None:
-        cell = getattr(thing, "_handle", thing)._value
-        with cell.lock:
-            value.summary = summaries.summarise(cell.value)
+    """As `note_in_full`, and makes sure that there will be a summary of it."""
+    value = note_in_full(thing)
+    if value.kind == "variable" and value.kept is None:
+        value.summary = summaries.summarise(current_payload(thing))
+    return value
+
+
+def current_payload(thing: Any) -> Any:
+    """The elements of a plain tensor or variable, to be read at once. None for anything else."""
+    tensor = thing._handle if isinstance(thing, Variable) else thing
+    if type(tensor) is not EagerTensor:
+        return None
+    if isinstance(tensor._value, VariableCell):
+        return tensor._value.value
+    return None if tensor._dtype._is_handle else tensor._value
+
+
+def _note_composite(thing: Any, kind: str, keep: bool) -> Value:
+    parts = {k: note_in_full(x, keep) for k, x in composites.parts_of(thing, kind).items()}
+    first = next(iter(parts.values()))
+    value = Composite(getattr(thing, "_serial", first.serial), kind, first.dtype, first.shape)
+    value.parts, value.nbytes = parts, sum(part.nbytes for part in parts.values())
+    value.device = thing.device if kind == "parallel" else first.device
+    if "dense_shape" in parts and (sizes := parts["dense_shape"].payload) is not None:
+        value.shape = tuple(sizes.tolist())
+    elif kind == "ragged":
+        value.shape = sizes_of(thing.shape)
+    return value
+
+
+def _note_indirect(tensor: IndirectTensor, keep: bool) -> Value:
+    """Looking neither waits for a value nor asks a custom device for it."""
+    dtype, shape, device = tensor._dtype, sizes_of(tensor._shape), tensor._device.name
+    value = Value(tensor._serial, "tensor", dtype.name, shape, device, "held by its device")
+    if isinstance(tensor, PendingTensor):
+        outputs = tensor._outputs
+        has_value = outputs.done() and not outputs.cancelled() and not outputs.exception()
+        value.text = "its op failed" if outputs.done() else "still to come"
+        if has_value and not dtype._is_handle:
+            value.see(tensor._value, keep)
     return value
 
 

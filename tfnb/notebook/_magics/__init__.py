@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
+import traitlets
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 
 import tfnb
-from tfnb.notebook._magics import cell_magic, line_magic, tracebacks
+from tfnb.notebook._magics import bare_values, cell_magic, line_magic, tracebacks
 
 
 @magics_class
 class TfMagics(Magics):
+    compact = traitlets.Bool(
+        True, help="Whether a bare tensor, variable, tape or function shows its compact view."
+    ).tag(config=True)
+
     @no_var_expand
     @line_cell_magic
     def tf(self, line: str, cell: str | None = None) -> None:
@@ -29,7 +34,9 @@ def load(shell: InteractiveShell) -> None:
     shell.user_ns.setdefault("tf", tfnb)
     if TfMagics.__name__ in shell.magics_manager.registry:
         return
-    shell.register_magics(TfMagics)
+    magics = TfMagics(shell)
+    shell.register_magics(magics)
+    bare_values.install(shell, lambda: magics.compact)
     cell_magic.install(shell)
     tracebacks.install(shell)
     shell.set_hook("complete_command", _complete_cell_magic, str_key="%%tf")

@@ -2,38 +2,22 @@
 
 from __future__ import annotations
 
-import builtins
 from collections.abc import Callable
 from typing import NamedTuple
 
 from IPython.core.error import TryNext, UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
+from tfnb._src.core.op_def import load_all_ops, registry
 from tfnb._src.library.alias import alias_tensorflow
-from tfnb._src.snapshots.looking import NothingToShow
-from tfnb._src.snapshots.names import is_users
-from tfnb.notebook import _showing, _views
-from tfnb.notebook._magics import spelling
+from tfnb.notebook import _views
+from tfnb.notebook._magics import questions, session, spelling
 
 
 class Subcommand(NamedTuple):
     run: Callable[[InteractiveShell, str], None]
-    argument: str  # as the help writes it; empty if there is none
+    argument: str  # as the help writes it: empty if there is none, in brackets if it is optional
     purpose: str
-
-
-def _show(shell: InteractiveShell, expression: str) -> None:
-    try:
-        code = compile(expression, "<%tf show>", "eval")
-    except SyntaxError as error:
-        raise UsageError(f"{expression!r} is not a Python expression: {error.msg}.") from None
-    if expression.isidentifier() and expression not in (*shell.user_ns, *dir(builtins)):
-        raise spelling.unknown(expression, "name", list(filter(is_users, shell.user_ns)))
-    thing = eval(code, shell.user_global_ns, shell.user_ns)
-    try:
-        _showing.show_as(thing, expression, shell.user_ns)
-    except NothingToShow as error:
-        raise UsageError(str(error)) from None
 
 
 def _alias(shell: InteractiveShell, _: str) -> None:
@@ -50,12 +34,26 @@ def _help(shell: InteractiveShell, _: str) -> None:
         "    -o NAME": "also bind the report to NAME",
     }
     rows |= {f"%tf {name} {each.argument}": each.purpose for name, each in SUBCOMMANDS.items()}
+    rows["%config TfMagics.compact = False"] = "show bare values as plain text"
     width = max(map(len, rows))
     print("\n".join(f"{usage:{width}}  {purpose}" for usage, purpose in rows.items()))
 
 
 SUBCOMMANDS = {
-    "show": Subcommand(_show, "EXPR", "show a tensor, nest, module, tape, function or graph"),
+    "show": Subcommand(
+        questions.show, "EXPR", "show a tensor, nest, model, tape, function or graph"
+    ),
+    "why": Subcommand(
+        questions.why, "TARGET SOURCE", "the route of a gradient, or where it is cut"
+    ),
+    "traces": Subcommand(questions.traces, "FUNCTION", "each trace, its cause, calls and cost"),
+    "compare": Subcommand(questions.compare, "CALL", "run a call eagerly and traced, and compare"),
+    "doc": Subcommand(questions.doc, "OP", "an op's definition, kernel and gradient"),
+    "devices": Subcommand(session.devices, "[N]", "the devices; N makes that many logical CPUs"),
+    "who": Subcommand(session.who, "", "the tensors that have a name, with their memory"),
+    "panel": Subcommand(session.panel, "", "the same, brought up to date after each cell"),
+    "counters": Subcommand(session.counters, "", "the monitoring counters"),
+    "reset": Subcommand(session.reset, "", "put devices, seeds and switches back as they began"),
     "alias": Subcommand(_alias, "", "make `import tensorflow` give tfnb"),
     "help": Subcommand(_help, "", "show this"),
 }
@@ -63,18 +61,22 @@ SUBCOMMANDS = {
 
 def run(shell: InteractiveShell, line: str) -> None:
     name, argument, *_ = *(line.strip() or "help").split(maxsplit=1), ""
-    if name in _views.TABS:
+    if name in _views.TABS and name not in SUBCOMMANDS:
         raise UsageError(f"{name!r} is a tab. Did you mean `%%tf {name}`, on a cell's first line?")
     if name not in SUBCOMMANDS:
         raise spelling.unknown(name, "subcommand", SUBCOMMANDS)
     subcommand = SUBCOMMANDS[name]
     argument = "" if argument.startswith("#") else argument
-    if bool(argument) != bool(subcommand.argument):
+    if bool(argument) != bool(subcommand.argument) and not subcommand.argument.startswith("["):
         raise UsageError(f"Usage: %tf {name} {subcommand.argument}".rstrip())
     subcommand.run(shell, argument)
 
 
 def completions(text: str) -> list[str]:
-    if len(f"{text}_".split()) > 2:
+    words = f"{text}_".split()
+    if len(words) == 3 and words[1] == "doc":
+        load_all_ops()
+        return list(registry)
+    if len(words) > 2:
         raise TryNext  # What follows the subcommand is Python.
     return list(SUBCOMMANDS)

@@ -10,6 +10,7 @@ from IPython.core.error import UsageError
 
 def unknown(word: str, kind: str, known: Collection[str]) -> UsageError:
     """The error to raise. IPython prints it with no traceback."""
-    nearest = difflib.get_close_matches(word.lower(), known, n=1, cutoff=0.5)
+    spelt = {each.lower(): each for each in known}
+    nearest = [spelt[each] for each in difflib.get_close_matches(word.lower(), spelt, 1, 0.5)]
     advice = f"Did you mean {nearest[0]!r}?" if nearest else f"Try {', '.join([*known][:8])}."
     return UsageError(f"There is no {kind} {word!r}. {advice}")

@@ -15,8 +15,18 @@ from tfnb._src.snapshots.records import Snapshot
 from tfnb.notebook._views.forms import output, page, static, text
 from tfnb.notebook._views.forms.output import Handle
 from tfnb.notebook._views.inspector import TABS, describe
+from tfnb.notebook._views.tabs import compact
 
-__all__ = ["TABS", "Handle", "display", "to_page", "to_static_html", "to_text"]
+__all__ = [
+    "TABS",
+    "Handle",
+    "describe",
+    "display",
+    "to_compact_html",
+    "to_page",
+    "to_static_html",
+    "to_text",
+]
 
 
 def to_text(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> str:
@@ -27,6 +37,11 @@ def to_text(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> str:
 def to_static_html(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> str:
     """Returns the inspector as HTML that still shows once scripts and style sheets are stripped."""
     return static.render(describe(snapshot, tabs))
+
+
+def to_compact_html(snapshot: Snapshot) -> str:
+    """Returns the few lines of static HTML that stand for one value at the end of a cell."""
+    return static.render_part(compact.describe(snapshot))
 
 
 def to_page(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> str:

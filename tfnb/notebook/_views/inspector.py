@@ -9,7 +9,7 @@ from tfnb._src.snapshots.records import Snapshot
 from tfnb.notebook._views import wording
 from tfnb.notebook._views.links import Ops
 from tfnb.notebook._views.parts import Inspector, Notice, Option, Paragraph, Part, muted
-from tfnb.notebook._views.tabs import devices, graph, notices, run, tape, tensors
+from tfnb.notebook._views.tabs import answer, devices, graph, notices, run, tape, tensors
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ def describe(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> Inspector
         notices=notices.describe(snapshot, ops),
         tabs=tuple(Option(name, _describe_tab(name, snapshot, ops)) for name in names),
         opening_tab=names[0] if tabs else _most_wanted(snapshot, names),
-        caption=_caption(snapshot) if names else "No tensors or ops to show.",
+        caption=_caption(snapshot) if names or snapshot.answers else "No tensors or ops to show.",
+        answers=tuple(map(answer.describe, snapshot.answers)),
     )
 
 

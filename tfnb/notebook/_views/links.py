@@ -7,6 +7,7 @@ line, and a line lights all its ops, but an op does not light the other ops on i
 
 from __future__ import annotations
 
+import functools
 import zlib
 
 from tfnb._src.snapshots.records import OpSnapshot, Snapshot, SourceLine, TensorSnapshot
@@ -28,6 +29,11 @@ def tensor_key(serial: int) -> str:
     return f"tensor:{serial}"
 
 
+def device_key(name: str) -> str:
+    """Returns the key of all ops that ran on a device."""
+    return f"device:{_digest(name)}"
+
+
 def tensor_keys(tensor: TensorSnapshot) -> Keys:
     """Returns the keys of a tensor."""
     return (tensor_key(tensor.serial), *line_keys(tensor.source))
@@ -38,20 +44,42 @@ def placement_key(op: OpSnapshot) -> str:
     return f"placement:{_digest(repr((op.requested_device, op.device, op.placement_reason)))}"
 
 
+@functools.lru_cache(maxsize=256)
 def _digest(text: str) -> str:
     # Keys are repeated thousands of times, and paths are long.
     return f"{zlib.crc32(text.encode(errors='backslashreplace')):x}"
 
 
 class Ops:
-    """The ops of a snapshot, by id."""
+    """The ops of a snapshot by id, and its tensors and their gradients by serial number."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._by_id = {op.id: op for op in snapshot.ops}
+        rows = [row for tape in snapshot.tapes if not tape.is_forward for row in tape.rows]
+        taped = [tensor for row in rows for tensor in (*row.inputs, *row.outputs)]
+        self.tensors = {tensor.serial: tensor for tensor in (*taped, *snapshot.tensors)}
+        self.gradients = {
+            tensor.serial: gradient
+            for tape in snapshot.tapes
+            if not tape.is_forward
+            for row in tape.rows
+            for tensor, gradient in zip(row.outputs, row.gradients, strict=False)
+            if gradient is not None
+        }
 
     def get(self, op_id: int | None) -> OpSnapshot | None:
         """Returns an op, unless the recorder left it out."""
         return None if op_id is None else self._by_id.get(op_id)
+
+    def at(self, source: SourceLine | None) -> int | None:
+        """Returns the last op of the forward pass that an expression ran, if it ran any."""
+        found = (
+            op.id
+            for op in reversed(self._by_id.values())
+            if source and op.source and op.source == source and op.source.columns == source.columns
+            if op.phase == "forward"
+        )
+        return next(found, None)
 
     def keys(self, op_id: int) -> Keys:
         """Returns the keys of an op."""
@@ -65,4 +93,5 @@ class Ops:
             *line_keys(op.source),
             type_key(op.type),
             placement_key(op),
+            device_key(op.device),
         )

@@ -1,15 +1,16 @@
 """The vocabulary that views are written in. `extension/src/parts.ts` mirrors it.
 
-Every string in a part is plain text, except `Drawing.svg`. Whatever has `keys` can be selected:
-see `links`.
+Every string in a part is plain text, but for the fields marked `_RAW`, which we made. Whatever has
+`keys` can be selected: see `links`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Tone = Literal["plain", "muted", "strong", "gradient", "alert"]
+Tone = Literal["plain", "muted", "strong", "gradient", "alert", "marked"]
 Keys = tuple[str, ...]
 
 # Sets the pieces of a phrase apart, where a space would be too narrow.
@@ -17,6 +18,19 @@ GAP = "\N{EN SPACE}"
 
 # Marks a field that stands in for interaction in the text and static forms.
 _NOT_LIVE: dict[str, Any] = {"live": False}
+# Marks a field that is sent as it is, however long.
+_RAW: dict[str, Any] = {"raw": True}
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the front end can ask the kernel for. A request is any JSON value.
+
+    A page has no kernel, so it comes with the answers to as many `likely` requests as it can.
+    """
+
+    answer: Callable[[Any], object]
+    likely: Sequence[Any] = (None,)
 
 
 @dataclass(frozen=True)
@@ -106,10 +120,77 @@ class Table:
 
 @dataclass(frozen=True)
 class Matrix:
-    """Values in a grid, shaded from -1 to 1. A shade of None marks a NaN or an Inf."""
+    """Values in a grid, shaded from -1 to 1. A shade of None marks a NaN or an Inf.
+
+    Rows and columns are numbered from `top` and `left`, where those are given.
+    """
 
     texts: tuple[tuple[str, ...], ...]
     shades: tuple[tuple[float | None, ...], ...]
+    top: int | None = None
+    left: int | None = None
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image. `window` is the part that a grid beside it shows: x, y, width, height, 0 to 1."""
+
+    uri: str = field(metadata=_RAW)
+    width: int
+    height: int
+    description: str
+    caption: str = ""
+    window: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Slicer:
+    """One matrix of a tensor, with controls to pick another. It asks with `[axes, index]`."""
+
+    sizes: tuple[int, ...]
+    axes: tuple[int, ...]  # those on show
+    index: tuple[int, ...]
+    room: tuple[int, ...]  # how much of each axis on show fits at a time
+    movable: bool  # whether the reader can choose which axes are on show
+    part: Part
+    question: Question
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of source. Each span has the key of an op, and the columns of its expression."""
+
+    label: str
+    text: str
+    keys: Keys
+    spans: tuple[tuple[str, int, int], ...]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Lines of the user's code, in which the selected op is lit."""
+
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Level:
+    """One bar of a chart. Its height is from 0 to 1, or None for a NaN or an Inf."""
+
+    height: float | None
+    note: str
+    keys: Keys
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A row of bars, with a word for the top, the bottom and each end."""
+
+    levels: tuple[Level, ...]
+    high: str
+    low: str
+    start: str
+    end: str
 
 
 @dataclass(frozen=True)
@@ -117,11 +198,44 @@ class Drawing:
     """A laid-out graph. Its nodes carry `data-node`, an index into `node_keys`."""
 
     title: str
-    svg: str  # the inside of an <svg> element, styled by class
+    svg: str = field(metadata=_RAW)  # the inside of an <svg> element, styled by class
     width: int
     height: int
     node_keys: tuple[Keys, ...]
     listing: str = field(metadata=_NOT_LIVE)
+    step_keys: Keys = ()  # what carries `data-step` shows once the selection has reached that step
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """A hue, a strength from 0 to 1 and a note for each node of a drawing."""
+
+    label: str
+    tints: tuple[tuple[str, float, str], ...]
+    legend: Phrase
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A graph, folded in one way. A path names a node or a group; those in it go on from there."""
+
+    drawing: Drawing
+    details: Details
+    omissions: str
+    paths: tuple[str, ...]  # of the drawing's nodes
+    open: tuple[str, ...]
+    constants: bool
+    colourings: tuple[Colouring, ...]
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """A graph to fold, turn and search. It asks with `[sideways, constants, open paths]`."""
+
+    scene: Scene
+    index: tuple[tuple[str, str, str], ...]  # each node's path, words and first key
+    can_fold: bool
+    question: Question
 
 
 @dataclass(frozen=True)
@@ -168,11 +282,42 @@ class Columns:
 
 
 @dataclass(frozen=True)
+class Flow:
+    """Parts in a row, each as wide as it needs, that wraps."""
+
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Later:
+    """A part that is only made when it is shown."""
+
+    question: Question
+
+
+@dataclass(frozen=True)
+class File:
+    """The answer to a download."""
+
+    text: str = field(metadata=_RAW)
+
+
+@dataclass(frozen=True)
+class Download:
+    """A button that saves a file."""
+
+    label: str
+    filename: str
+    question: Question
+
+
+@dataclass(frozen=True)
 class Option:
-    """A part with a label to choose it by."""
+    """A part with a label to choose it by. Selecting what it `holds` brings it up."""
 
     label: str
     part: Part
+    holds: Keys = ()
 
 
 @dataclass(frozen=True)
@@ -207,6 +352,7 @@ class Stepper:
 
     title: str
     steps: tuple[Entry, ...]
+    listing: Listing
     summary: Part = field(metadata=_NOT_LIVE)
 
 
@@ -226,7 +372,15 @@ Part = (
     | Facts
     | Table
     | Matrix
+    | Picture
+    | Slicer
+    | Listing
+    | Chart
     | Drawing
+    | Explorer
+    | Flow
+    | Later
+    | Download
     | Timeline
     | Stack
     | Columns
@@ -245,6 +399,7 @@ class Inspector:
     tabs: tuple[Option, ...]
     opening_tab: str
     caption: str
+    answers: tuple[Part, ...] = ()  # these stand above the tabs
 
 
 def code(text: str, tone: Tone = "plain") -> Text:
@@ -276,6 +431,11 @@ def facts(*items: tuple[str, Phrase | None]) -> Facts | None:
 def choice(options: list[Option], shown: int = 1) -> Part:
     """Offers a choice, unless there is only one option."""
     return options[0].part if len(options) == 1 else Choice(tuple(options), shown)
+
+
+def later(make: Callable[[], Part]) -> Later:
+    """Puts off making a part."""
+    return Later(Question(lambda _: make()))
 
 
 def inlines(phrase: Phrase) -> tuple[Inline, ...]:

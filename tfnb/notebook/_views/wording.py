@@ -7,7 +7,7 @@ import re
 from tfnb._src.snapshots.records import SourceLine
 
 MAX_PHRASE = 600
-MAX_CODE = 20_000
+MAX_CODE = 60_000
 
 # What steers a terminal, breaks XML, reorders text or cannot be encoded.
 _UNPRINTABLE = re.compile(

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tfnb.notebook._views import wording
-from tfnb.notebook._views.drawing.outline import Box, Outline
+from tfnb.notebook._views.drawing.outline import Box, Frame, Outline
 
 MARGIN = 8
 NODE_FONT = 12
@@ -61,28 +61,39 @@ class Layout:
 
 def caption(box: Box) -> tuple[str, str]:
     """Returns the two texts in a box: its op type and its name, either of which may be empty."""
-    return box.title, wording.printable(box.label, 28)
+    return ("+ " * box.folded + box.title).rstrip(), wording.printable(box.label, 36)
 
 
-def place(picture: Outline) -> Layout:
-    """Lays an outline out from top to bottom."""
+def footnote(box: Box) -> tuple[str, str]:
+    """Returns the two texts of a box's second line."""
+    return wording.printable(box.value, 24), wording.printable(box.gradient, 28)
+
+
+def heading(frame: Frame) -> str:
+    return f"\N{MINUS SIGN} {frame.title}"
+
+
+def place(picture: Outline, sideways: bool = False) -> Layout:
+    """Lays an outline out from top to bottom, or from left to right."""
     import pygraphviz  # Loading Graphviz is slow, and many cells draw nothing.
 
-    graph = pygraphviz.AGraph(string=to_dot(picture))
+    graph = pygraphviz.AGraph(string=to_dot(picture, sideways))
     try:
         return _read(json.loads(graph.draw(format="json0", prog="dot")))
     finally:
         graph.close()
 
 
-def to_dot(picture: Outline) -> str:
+def to_dot(picture: Outline, sideways: bool = False) -> str:
     """Returns the input for Graphviz."""
     spans = picture.spans()
     span = sum(spans)
     roomy = span <= _MAX_SPAN_WITH_LABELS
     lines = [
         "digraph {",
-        "compound=true; nodesep=0.2; labeljust=l;",
+        # The usual ranking can fail on frames that edges leave and come back to.
+        "compound=true; newrank=true; nodesep=0.2; labeljust=l;",
+        "rankdir=LR;" if sideways else "",
         "ranksep=0.22;" if roomy else "ranksep=0.36; nslimit=4; mclimit=0.5;",
         "splines=line;" if span > _MAX_SPAN_WITH_CURVES else "",
         'node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.5];',
@@ -105,13 +116,15 @@ def _frame_lines(picture: Outline, index: int) -> list[str]:
     for position in frame.boxes:
         box = picture.boxes[position]
         text = " ".join(filter(None, caption(box)))
-        width, height = (
-            (_width(text, SMALL_FONT) + 6, 14) if box.tiny else (_width(text, NODE_FONT) + 20, 22)
-        )
+        below = "  ".join(filter(None, footnote(box)))
+        width = max(_width(text, NODE_FONT), _width(below, SMALL_FONT)) + 20
+        height = 34 if below else 22
+        if box.role == "tiny":
+            width, height = _width(text, SMALL_FONT) + 6, 14
         inches = f"width={width / _POINTS_PER_INCH:.3f}, height={height / _POINTS_PER_INCH:.3f}"
         lines.append(f"n{position} [{inches}];")
     for child in frame.children:
-        title = _blank(_width(picture.frames[child].title, SMALL_FONT), SMALL_FONT)
+        title = _blank(_width(heading(picture.frames[child]), SMALL_FONT), SMALL_FONT)
         lines += [f"subgraph cluster{child} {{ label={title};", *_frame_lines(picture, child), "}"]
     return lines
 

@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
-from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
-from tfnb._src.snapshots.records import GraphNode, GraphSnapshot
+from tfnb._src.snapshots.records import GraphSnapshot
 from tfnb.notebook._views import wording
+from tfnb.notebook._views.drawing.folding import MAX_BOXES, Tree, can_fold, is_literal
+from tfnb.notebook._views.drawing.grouping import Group, Member, nodes_of
 
-MAX_NODES = 300
-MAX_EDGES = 600
+MAX_IN_FRAME = 300  # Only a graph that is not grouped can have more.
+MAX_EDGES = 700
 # Graphviz pays for each rank that an edge crosses, so this bounds its time.
 MAX_TOTAL_SPAN = 4000
-# Beyond this many nodes, constants are more clutter than help.
-MAX_NODES_WITH_CONSTANTS = 60
 # A variable is drawn again for a use this many nodes after its first, such as its update.
 FAR_USE = 8
 
 
 @dataclass
 class Box:
-    """A node as it is drawn."""
+    """A node or a folded group as it is drawn. `value` and `gradient` make a second line."""
 
-    node: GraphNode
+    member: Member
+    path: str
+    role: str  # that of a node, or "tiny" for a literal, or "group"
     title: str
     label: str
-    tiny: bool
-    state: str = ""  # "faded" or "failed"
     folded: bool = False
+    state: str = ""  # "faded" or "failed"
+    value: str = ""
+    gradient: str = ""
+    step: int = 0  # of a backward pass, at which the gradient is known
+
+    @property
+    def is_group(self) -> bool:
+        return self.role == "group"
 
 
 @dataclass(frozen=True)
@@ -39,14 +47,16 @@ class Arrow:
     end: int
     label: str = ""
     into_frame: int | None = None
+    step: int | None = None  # of a backward pass, at which a gradient goes along it
 
 
 @dataclass
 class Frame:
-    """A branch, loop body or called function, drawn around its boxes."""
+    """An open group, branch, loop body or called function, drawn around its boxes."""
 
     title: str
-    boxes: range
+    path: str  # of what to fold
+    boxes: list[int] = field(default_factory=list)
     children: list[int] = field(default_factory=list)
 
 
@@ -74,40 +84,24 @@ class Outline:
 
     def omissions(self) -> str:
         """Says what was left out, if anything."""
-        shown = len({id(box.node) for box in self.boxes})
-        folded = sum(box.folded for box in self.boxes)
+        shown = len({id(box.member) for box in self.boxes if not box.is_group})
+        folded = sum(len(nodes_of(box.member)) for box in self.boxes if box.is_group)
+        bodies = sum(box.folded and not box.is_group for box in self.boxes)
         counts = (
             (self.cut_nodes, "more node", "left out"),
             (self.cut_edges, "long edge", "left out"),
-            (folded, "node", "with bodies folded"),
+            (folded, "node", "folded"),
+            (bodies, "node", "with bodies folded"),
             (self.hidden_constants, "constant", "hidden"),
         )
         notes = [f"{wording.count(n, noun)} {fate}" for n, noun, fate in counts if n]
         return f"Showing {wording.count(shown, 'node')}: {', '.join(notes)}." if notes else ""
 
 
-def outline(graph: GraphSnapshot) -> Outline:
-    """Takes the graph's first nodes, then opens bodies, outermost first, while they fit."""
-    keep_constants = _is_small(graph)
+def outline(tree: Tree, opened: Collection[str], constants: bool) -> Outline:
+    """Takes what the open paths put on show."""
     picture = Outline()
-    _add_frame(picture, graph, keep_constants)
-    waiting = deque([0])
-    while waiting:
-        frame = picture.frames[waiting.popleft()]
-        for index in frame.boxes:
-            box = picture.boxes[index]
-            sizes = [(body, len(_visible(body, keep_constants))) for body in box.node.bodies]
-            needed = sum(size for _, size in sizes)
-            if needed > MAX_NODES - len(picture.boxes):
-                box.folded = True
-                box.label = f"{box.label} +{wording.count(needed, 'node')}".strip()
-                continue
-            for body in (body for body, size in sizes if size):
-                child = len(picture.frames)
-                picture.arrows.append(Arrow(index, len(picture.boxes), into_frame=child))
-                _add_frame(picture, body, keep_constants)
-                frame.children.append(child)
-                waiting.append(child)
+    _Outliner(picture, tree, set(opened), constants).add_graph(tree.graph, "", "")
     _cut_longest_arrows(picture)
     return picture
 
@@ -123,55 +117,90 @@ def _cut_longest_arrows(picture: Outline) -> None:
     picture.arrows = [picture.arrows[i] for i in kept]
 
 
-def _is_small(graph: GraphSnapshot) -> bool:
-    total, waiting = 0, [graph]
-    while waiting:
-        nodes = waiting.pop().nodes
-        total += len(nodes)
-        if total > MAX_NODES_WITH_CONSTANTS:
-            return False
-        waiting += [body for node in nodes for body in node.bodies]
-    return True
+@dataclass
+class _Outliner:
+    picture: Outline
+    tree: Tree
+    opened: set[str]
+    constants: bool
+
+    def add_graph(self, graph: GraphSnapshot, path: str, owner: str) -> int:
+        """Adds a frame for a graph, and returns its position. `owner` is the path that folds it."""
+        places: dict[str, int] = {}  # the box that has each node, by name
+        frames: dict[int, int] = {}  # the frame that has each box
+        self.picture.cut_nodes += graph.nodes_left_out
+        index = self._add_frame(graph, path, owner, places, frames)
+        self._add_arrows(graph, places, frames)
+        return index
+
+    def _add_frame(
+        self,
+        branch: GraphSnapshot | Group,
+        path: str,
+        owner: str,
+        places: dict[str, int],
+        frames: dict[int, int],
+    ) -> int:
+        picture = self.picture
+        index, frame = len(picture.frames), Frame(wording.printable(branch.title, 40), owner)
+        picture.frames.append(frame)
+        members = list(self.tree.below(branch, path))
+        shown = [pair for pair in members if self.constants or not is_literal(pair[1])] or members
+        picture.hidden_constants += len(members) - len(shown)
+        picture.cut_nodes += len(shown[MAX_IN_FRAME:])
+        for where, member in shown[:MAX_IN_FRAME]:
+            assert not isinstance(member, GraphSnapshot)
+            is_open = where in self.opened
+            if isinstance(member, Group) and is_open:
+                frame.children.append(self._add_frame(member, where, where, places, frames))
+                continue
+            box = len(picture.boxes)
+            picture.boxes.append(_box(member, where, can_fold(member) and not is_open))
+            frame.boxes.append(box)
+            frames[box] = index
+            places.update(dict.fromkeys((node.name for node in nodes_of(member)), box))
+            for inner, body in self.tree.below(member, where) if is_open else ():
+                if isinstance(body, GraphSnapshot) and body.nodes:
+                    first = len(picture.boxes)
+                    frame.children.append(self.add_graph(body, inner, where))
+                    picture.arrows.append(Arrow(box, first, into_frame=frame.children[-1]))
+        return index
+
+    def _add_arrows(
+        self, graph: GraphSnapshot, places: dict[str, int], frames: dict[int, int]
+    ) -> None:
+        picture, first_use, joined = self.picture, {}, set()  # type: ignore[var-annotated]
+        for edge in graph.edges:
+            if edge.start not in places or edge.end not in places:
+                continue
+            start, end = places[edge.start], places[edge.end]
+            box = picture.boxes[start]
+            if box.is_group or picture.boxes[end].is_group:
+                if start == end or (start, end) in joined:
+                    continue
+                joined.add((start, end))
+            is_far = abs(end - first_use.setdefault(start, end)) > FAR_USE
+            if box.role == "variable" and is_far and len(picture.boxes) < MAX_BOXES:
+                start = len(picture.boxes)
+                picture.boxes.append(replace(box))
+                picture.frames[frames[end]].boxes.append(start)
+            # Most edges in a loop or a branch are scalars, and an unlabelled edge says as much.
+            quiet = box.role == "tiny" or edge.label in ("[]", "()")
+            label = "" if quiet else wording.printable(edge.label, 24)
+            picture.arrows.append(Arrow(start, end, label))
 
 
-def _is_literal(node: GraphNode) -> bool:
-    return node.role == "constant" and not node.label
-
-
-def _visible(graph: GraphSnapshot, keep_constants: bool) -> list[GraphNode]:
-    nodes = [node for node in graph.nodes if keep_constants or not _is_literal(node)]
-    return nodes or list(graph.nodes)
-
-
-def _add_frame(picture: Outline, graph: GraphSnapshot, keep_constants: bool) -> None:
-    visible = _visible(graph, keep_constants)
-    nodes = visible[:MAX_NODES]
-    picture.hidden_constants += len(graph.nodes) - len(visible)
-    picture.cut_nodes += len(visible) - len(nodes) + graph.nodes_left_out
-    first = len(picture.boxes)
-    picture.boxes += map(_box, nodes)
-    position = {node.name: first + i for i, node in enumerate(nodes)}
-    first_use: dict[int, int] = {}
-    for edge in graph.edges:
-        if edge.start not in position or edge.end not in position:
-            continue
-        start, end = position[edge.start], position[edge.end]
-        box = picture.boxes[start]
-        is_far = end - first_use.setdefault(start, end) > FAR_USE
-        if box.node.role == "variable" and is_far and len(picture.boxes) < MAX_NODES:
-            start = len(picture.boxes)
-            picture.boxes.append(_box(box.node))
-        # Most edges in a loop or a branch are scalars, and an unlabelled edge says as much.
-        quiet = box.tiny or edge.label in ("[]", "()")
-        picture.arrows.append(Arrow(start, end, "" if quiet else wording.printable(edge.label, 24)))
-    title = wording.printable(graph.title, 40)
-    picture.frames.append(Frame(title, range(first, len(picture.boxes))))
-
-
-def _box(node: GraphNode) -> Box:
-    if _is_literal(node):
-        value = dict(node.attrs).get("value") or "const"
-        return Box(node, wording.printable(value, 12), "", tiny=True)
-    if node.role == "op":
-        return Box(node, wording.printable(node.type, 22), node.label, tiny=False)
-    return Box(node, "", node.label or node.name, tiny=False)
+def _box(member: Member, path: str, is_folded: bool) -> Box:
+    if isinstance(member, Group):
+        ops = wording.count(sum(node.role == "op" for node in member.nodes), "op")
+        return Box(member, path, "group", "", member.title, folded=True, value=ops)
+    if is_literal(member):
+        value = dict(member.attrs).get("value") or "const"
+        return Box(member, path, "tiny", wording.printable(value, 12), "")
+    if member.role != "op":
+        return Box(member, path, member.role, "", member.label or member.name)
+    inside = sum(len(body.nodes) for body in member.bodies)
+    note = wording.count(inside, "node") if is_folded else ""
+    is_call = member.type.endswith("PartitionedCall")
+    title = "call" if is_call else wording.printable(member.type, 22)
+    return Box(member, path, "op", title, member.label, folded=is_folded, value=note)

@@ -34,6 +34,8 @@ _DRAWING_STYLE = (
     ".variable rect{fill:#d8f1e8;stroke:#1f9c7a}"
     f".tiny rect{{fill:none;stroke:none}}.tiny text{{font-size:10px;fill:{GREY}}}"
     f".faded rect{{fill:none;stroke-dasharray:3 2}}.faded text{{fill:{GREY}}}"
+    f".node .value{{font-size:10px;font-weight:400}}.node .slope{{fill:{GRADIENT};font-weight:400}}"
+    ".folded rect{fill:#e9e0f5;stroke:#9a6bcf;stroke-width:2}"
     f".failed rect{{fill:#fde3ea;stroke:{ALERT};stroke-width:2.5}}"
 )
 _MIN_SCALE = 0.7
@@ -56,6 +58,36 @@ def drawing(part: parts.Drawing) -> str:
     scale = min(max(_PAGE_WIDTH / part.width, _MIN_SCALE), 0.9)
     svg = f"<style>{_DRAWING_STYLE}</style>{part.svg}"
     return _image(svg, part.width, part.height, f"graph of {part.title}", "max-width:none", scale)
+
+
+def picture(part: parts.Picture) -> str:
+    """Returns an image of pixels."""
+    return (
+        f'<img alt="{escape(wording.printable(part.description, 80))}" width="{part.width}" '
+        f'height="{part.height}" style="margin:0;height:{part.height}px;image-rendering:pixelated" '
+        f'src="{part.uri}">'
+    )
+
+
+def chart(part: parts.Chart) -> str:
+    """Returns a row of bars."""
+    left, width, height = 64, 420, 60
+    step = min(width / len(part.levels), 24)
+    marks = [f"<style>text{{font:11px {_FONT};fill:{GREY}}}</style>"]
+    for position, level in enumerate(part.levels):
+        colour = ALERT if level.height is None else CATEGORY_COLOURS["backward"]
+        rise = max(round(height * (1 if level.height is None else level.height)), 1)
+        shape = f"M{left + position * step:.1f} {height}v-{rise}h{step * 0.85:.1f}v{rise}"
+        marks.append(f'<path d="{shape}" fill="{colour}"/>')
+    words = (
+        (0, 10, part.high),
+        (0, height, part.low),
+        (left, height + 14, f"{part.start} → {part.end}"),
+    )
+    marks += [
+        f'<text x="{x}" y="{y}">{escape(wording.printable(text))}</text>' for x, y, text in words
+    ]
+    return _image("".join(marks), left + width, height + 18, "chart", "max-width:100%")
 
 
 def histogram(part: parts.Histogram) -> str:

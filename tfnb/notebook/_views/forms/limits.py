@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from tfnb.notebook._views import parts, wording
 
 MAX_ROWS = 24
@@ -13,6 +15,11 @@ def rows(table: parts.Table) -> tuple[tuple[parts.Row, ...], str]:
     shown = table.rows[:MAX_ROWS]
     rest = len(table.rows) - len(shown) + table.left_out
     return shown, f"… {wording.count(rest, 'more row')} left out" if rest else ""
+
+
+def made(later: parts.Later) -> parts.Part:
+    """Makes a part that was put off."""
+    return cast("parts.Part", later.question.answer(None))
 
 
 def options(choice: parts.Choice) -> tuple[tuple[parts.Option, ...], str]:

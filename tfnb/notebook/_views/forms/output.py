@@ -14,10 +14,10 @@ from __future__ import annotations
 
 import sys
 import uuid
-from collections.abc import Callable
+from typing import Any
 
 from tfnb.notebook._views import parts
-from tfnb.notebook._views.forms import static, text, wire
+from tfnb.notebook._views.forms import static, text
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _HIDE_DEAD_WIDGET = (
@@ -29,14 +29,23 @@ _HIDE_DEAD_WIDGET = (
 class Handle:
     """An inspector that has been shown."""
 
-    def __init__(self, release: Callable[[], None] | None = None) -> None:
-        self._release = release
+    def __init__(self, widget: Any = None) -> None:
+        self._widget = widget
+
+    @property
+    def is_live(self) -> bool:
+        return self._widget is not None and self._widget.comm is not None
+
+    def update(self, inspector: parts.Inspector) -> None:
+        """Shows something else in the widget. The static form stays as it was."""
+        if self.is_live:
+            self._widget.show(inspector)
 
     def close(self) -> None:
         """Frees the widget. If its output is still on screen, the static form comes back."""
-        release, self._release = self._release, None
-        if release is not None:
-            release()
+        widget, self._widget = self._widget, None
+        if widget is not None:
+            widget.close()
 
 
 def show(inspector: parts.Inspector) -> Handle:
@@ -50,16 +59,14 @@ def show(inspector: parts.Inspector) -> Handle:
     from tfnb.notebook._views.forms.widget import Bundle, InspectorWidget
 
     mark = f"tfnb-{uuid.uuid4().hex}"
-    widget = InspectorWidget(
-        bundle=Bundle.shared(), parts=wire.encode(inspector), static_class=mark
-    )
+    widget = InspectorWidget(inspector, bundle=Bundle.shared(), static_class=mark)
     markup = f'<div class="tfnb-before-widget {mark}">{static.render(inspector)}</div>'
     publish_display_data(
         {"text/html": markup + _HIDE_DEAD_WIDGET, "text/plain": text.render(inspector)}
     )
     view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
     publish_display_data({_WIDGET_VIEW: view, "text/html": "<span></span>", "text/plain": ""})
-    return Handle(widget.close)
+    return Handle(widget)
 
 
 def _in_kernel() -> bool:

@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+import heapq
+import time
+
 from tfnb.notebook._views import parts
 from tfnb.notebook._views.forms import static, wire
+
+# What a page spends on answers that a reader may never ask for.
+MAX_SECONDS = 1.5
+MAX_BYTES = 1_500_000
 
 _PAGE = """\
 <!doctype html>
@@ -29,6 +36,28 @@ _PAGE = """\
 
 def render(inspector: parts.Inspector) -> str:
     """Returns the page, with the static form for a browser that runs no scripts."""
+    line = wire.Wire()
+    data = f'{{"inspector":{line.encode(inspector)},"answers":{{{",".join(_answers(line))}}}}}'
     # Inside <script>, only "<" can begin something that ends the element.
-    data = wire.encode(inspector).replace("<", "\\u003c")
+    data = data.replace("<", "\\u003c")
     return _PAGE.format(fallback=static.render(inspector), data=data, script=wire.script("page.js"))
+
+
+def _answers(line: wire.Wire) -> list[str]:
+    """Answers every part that was put off, then each question's likely requests in turn."""
+    waiting: list[tuple[int, int]] = []  # the rank of a request, and the number of its question
+    answers: list[str] = []
+    known, seconds, size = 0, 0.0, 0
+    while True:
+        for number, question in enumerate(line.questions[known:], known):
+            for rank, request in enumerate(question.likely):
+                heapq.heappush(waiting, (-1 if request is None else rank, number))
+        known = len(line.questions)
+        if not waiting or (waiting[0][0] >= 0 and (seconds > MAX_SECONDS or size > MAX_BYTES)):
+            return answers
+        rank, number = heapq.heappop(waiting)
+        request, start = line.questions[number].likely[rank], time.process_time()
+        key = wire.to_json(wire.to_json([number, request]))
+        answers.append(f"{key}:{line.answer(number, request)}")
+        if rank >= 0:
+            seconds, size = seconds + time.process_time() - start, size + len(answers[-1])

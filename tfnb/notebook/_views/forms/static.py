@@ -20,6 +20,7 @@ _TONES = {
     "strong": "font-weight:600",
     "gradient": f"color:{GRADIENT}",
     "alert": f"color:{ALERT};font-weight:700",
+    "marked": "background-color:rgba(47,139,230,0.22)",
 }
 _MONO = "font-family:Menlo,Consolas,monospace;font-size:12px"
 _TABLE = "border-collapse:collapse;table-layout:auto;margin:4px 0;font-size:12px;color:inherit"
@@ -31,7 +32,7 @@ _OPEN_TABS = ("tape", "graph")
 
 def render(inspector: parts.Inspector) -> str:
     """Returns the notices, then each tab as a section that folds."""
-    sections = [_part(notice) for notice in inspector.notices]
+    sections = [_part(notice) for notice in (*inspector.notices, *inspector.answers)]
     for tab in inspector.tabs:
         is_open = len(inspector.tabs) <= 2 or tab.label in (inspector.opening_tab, *_OPEN_TABS)
         title = _tag("summary", "cursor:pointer;font-weight:600;padding:5px 0", _escape(tab.label))
@@ -40,11 +41,18 @@ def render(inspector: parts.Inspector) -> str:
             f"{title}{_tag('div', 'padding:0 0 8px 14px', _part(tab.part))}</details>"
         )
     sections.append(_note(inspector.caption))
-    # The classes keep MathJax from reading the dollar signs in users' text.
-    return (
-        '<div class="tfnb-static tex2jax_ignore mathjax_ignore" '
-        f'style="font-size:13px;line-height:1.45">{"".join(sections)}</div>'
-    )
+    return _whole("tfnb-static", "".join(sections))
+
+
+def render_part(part: parts.Part) -> str:
+    """Returns one part by itself."""
+    return _whole("tfnb-compact", _part(part))
+
+
+def _whole(name: str, markup: str) -> str:
+    # The other classes keep MathJax from reading the dollar signs in users' text.
+    classes = f"{name} tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}" style="font-size:13px;line-height:1.45">{markup}</div>'
 
 
 def _escape(text: str) -> str:
@@ -76,12 +84,24 @@ def _part(part: parts.Part) -> str:
             return _matrix(part)
         case parts.Drawing():
             return _tag("div", "overflow:auto;max-height:900px", images.drawing(part))
+        case parts.Explorer():
+            return _part(part.scene.drawing) + _note(part.scene.omissions)
+        case parts.Picture():
+            return _tag("div", "margin:4px 0", images.picture(part) + _note(part.caption))
+        case parts.Slicer():
+            return _part(part.part)
+        case parts.Later():
+            return _part(limits.made(part))
+        case parts.Chart():
+            return _tag("div", "margin:4px 0", images.chart(part))
+        case parts.Download() | parts.Listing():
+            return ""
         case parts.Timeline():
             return _tag("div", "margin:6px 0", images.timeline(part))
         case parts.Stack():
             return "".join(map(_part, part.parts))
-        case parts.Columns():
-            style = "margin-right:20px;max-width:100%"
+        case parts.Columns() | parts.Flow():
+            style = "margin-right:14px;max-width:100%"
             columns = "".join(_tag("div", style, _part(child)) for child in part.parts)
             return _tag("div", "display:flex;flex-wrap:wrap", columns)
         case parts.Choice():
@@ -157,8 +177,15 @@ def _matrix(matrix: parts.Matrix) -> str:
         tint = f"rgba({'230,140,0' if shade < 0 else '40,130,220'},{abs(shade) * 0.5:.2f})"
         return _tag("td", f"{_CELL}right;background-color:{tint}", _escape(text))
 
-    rows = (
-        _tag("tr", _ROW, "".join(map(cell, texts, shades)))
-        for texts, shades in zip(matrix.texts, matrix.shades, strict=True)
-    )
-    return _tag("table", f"{_TABLE};{_MONO}", "".join(rows))
+    def number(first: int | None, position: int) -> str:
+        style = f"{_CELL}right;font-size:10px;{_TONES['muted']}"
+        return "" if first is None else _tag("td", style, str(first + position))
+
+    rows = [
+        number(matrix.top, position) + "".join(map(cell, texts, shades))
+        for position, (texts, shades) in enumerate(zip(matrix.texts, matrix.shades, strict=True))
+    ]
+    if matrix.left is not None:
+        titles = (number(matrix.left, position) for position in range(max(map(len, matrix.texts))))
+        rows.insert(0, "<td></td>" * (matrix.top is not None) + "".join(titles))
+    return _tag("table", f"{_TABLE};{_MONO}", "".join(_tag("tr", _ROW, row) for row in rows))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import assert_never
 
 from tfnb.notebook._views import parts, wording
@@ -17,8 +18,9 @@ _BLOCK_MARKS = {"trace": "t", "generate": "g", "call": "─", "backward": "▒",
 def render(inspector: parts.Inspector) -> str:
     """Returns the notices, then every tab under its name."""
     sections = [_lines(notice) for notice in inspector.notices]
+    sections += [_lines(answer)[1:] for answer in inspector.answers]
     sections += [[f"── {tab.label} ".ljust(72, "─"), *_lines(tab.part)] for tab in inspector.tabs]
-    if not inspector.tabs:
+    if not inspector.tabs and inspector.caption:
         sections.append([inspector.caption])
     return "\n\n".join("\n".join(line.rstrip() for line in lines) for lines in sections)
 
@@ -36,13 +38,30 @@ def _lines(part: parts.Part) -> list[str]:
         case parts.Table():
             return _table(part)
         case parts.Matrix():
-            rows = [[wording.printable(text) for text in row] for row in part.texts]
-            return _align(rows, right=set(range(len(rows[0]))))
+            width = max(map(len, part.texts))
+            rows = [
+                [*map(wording.printable, row), *[""] * (width - len(row))] for row in part.texts
+            ]
+            return _align(rows, right=set(range(width)))
+        case parts.Picture() | parts.Download() | parts.Listing():
+            return []
+        case parts.Slicer():
+            return _lines(part.part)
+        case parts.Later():
+            return _lines(limits.made(part))
+        case parts.Chart():
+            heights = (level.height for level in part.levels)
+            bars = "".join("!" if h is None else _LEVELS[math.ceil(8 * h)] for h in heights)
+            return [
+                wording.printable(f"{part.start} {bars} {part.end} ({part.low} to {part.high})")
+            ]
+        case parts.Explorer():
+            return _lines(part.scene.drawing)
         case parts.Drawing():
             return part.listing.splitlines()
         case parts.Timeline():
             return _timeline(part)
-        case parts.Stack() | parts.Columns():
+        case parts.Stack() | parts.Columns() | parts.Flow():
             return _join([_lines(child) for child in part.parts], part.parts)
         case parts.Choice():
             return _choice(part)

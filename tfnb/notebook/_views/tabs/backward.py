@@ -1,11 +1,16 @@
-"""The stepper through a backward pass: upstream gradient, local rule, result."""
+"""The stepper through a backward pass: upstream gradient, local rule, result.
+
+A forward accumulator's steps read the same way, from the tangents of the inputs to the output's.
+"""
 
 from __future__ import annotations
 
+import re
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 
-from tfnb._src.snapshots.records import BackwardStep, TapeRow, TapeSnapshot, TensorSnapshot
+from tfnb._src.snapshots.records import BackwardStep, Grid, TapeRow, TapeSnapshot, TensorSnapshot
 from tfnb.notebook._views import links, wording
 from tfnb.notebook._views.parts import (
     GAP,
@@ -15,11 +20,14 @@ from tfnb.notebook._views.parts import (
     Entry,
     Heading,
     Inline,
+    Line,
+    Listing,
     Paragraph,
     Part,
     Row,
     Stepper,
     Table,
+    Tone,
     code,
     muted,
     remark,
@@ -29,108 +37,204 @@ from tfnb.notebook._views.tabs import matrix, phrases
 from tfnb.notebook._views.tabs.tape_names import TapeNames
 
 MAX_STEPS = 300
-MAX_GRADIENTS = 4  # on each side of a step
+MAX_GRADIENTS = 3  # on each side of a step
 MAX_RULE = 2000
-CORNER = (3, 4)
+CORNER = (2, 3)
+WHOLE = (4, 3)  # A gradient up to this size is shown in full.
 
-_Named = list[tuple[str, TensorSnapshot]]
+_BACKWARD = "Backward pass", "upstream gradient"
+_Pairs = list[tuple[TensorSnapshot, TensorSnapshot]]  # each tensor with its gradient
+_IDENTIFIER = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?![\w=(])")
 
 
 def stepper(tape: TapeSnapshot, names: TapeNames, ops: links.Ops) -> Part | None:
     """Describes the tape's latest backward pass, if it has had one."""
-    if not tape.steps:
-        return None
     rows = {row.op: row for row in tape.rows}
+    steps = [(step, rows[step.op]) for step in tape.steps[:MAX_STEPS] if step.op in rows]
+    if not steps:
+        return None
+    uses = Counter(x.serial for step, row in steps for x, _ in sides(tape, step, row)[1])
     entries, summary = [], []
-    for number, step in enumerate(tape.steps[:MAX_STEPS], 1):
-        row = rows.get(step.op)
-        upstream = _name(step.upstream, row.outputs if row else (), "output", names)
-        results = _name(step.results, row.inputs if row else (), "input", names)
-        known = row or ops.get(step.op)
-        op_type = code(wording.clip(known.type, 24), "strong") if known else muted("an op")
-        equation = names.equation(row) if row else (op_type,)
-        entries.append(Entry(ops.keys(step.op), _step(step, row, equation, upstream, results)))
-        summary.append(Row((muted(str(number)), op_type, _brief(upstream), _brief(results))))
+    for number, (step, row) in enumerate(steps, 1):
+        given, results = sides(tape, step, row)
+        entries.append(Entry(ops.keys(step.op), _step(tape, step, row, names, uses)))
+        op_type = code(wording.clip(row.type, 24), "strong")
+        cells = muted(str(number)), op_type, _brief(given, names), _brief(results, names)
+        summary.append(Row(cells))
     rest = len(tape.steps) - len(entries)
+    title, given_title = ("Forward mode", "tangents in") if tape.is_forward else _BACKWARD
     columns = (
         Column("step", numeric=True),
-        Column("backward through", wide=True),
-        Column("upstream gradient"),
+        Column("through", wide=True),
+        Column(given_title),
         Column("result"),
     )
-    title = f"Backward pass ({rest:,} later steps left out)" if rest else "Backward pass"
-    return Stepper(title, tuple(entries), Table(columns, tuple(summary), rest))
+    title += f" ({rest:,} later steps left out)" if rest else ""
+    return Stepper(title, tuple(entries), _listing(tape), Table(columns, tuple(summary), rest))
 
 
-def _name(
-    gradients: Sequence[TensorSnapshot | None],
-    tensors: Sequence[TensorSnapshot],
-    role: str,
-    names: TapeNames,
-) -> _Named:
-    """Names each gradient after the tensor that it is with respect to."""
-    return [
-        (f"∂{names.target}/∂{names.of(tensors[i]) if i < len(tensors) else f'{role}{i}'}", gradient)
-        for i, gradient in enumerate(gradients)
-        if gradient is not None
-    ]
+def sides(tape: TapeSnapshot, step: BackwardStep, row: TapeRow) -> tuple[_Pairs, _Pairs]:
+    """Returns the gradients that a step is given, and those that it gives."""
+    starts, ends = (row.inputs, row.outputs) if tape.is_forward else (row.outputs, row.inputs)
+
+    def pairs(tensors: Sequence[TensorSnapshot], found: Sequence[TensorSnapshot | None]) -> _Pairs:
+        return [(x, g) for x, g in zip(tensors, found, strict=False) if g is not None]
+
+    return pairs(starts, step.upstream), pairs(ends, step.results)
+
+
+def _listing(tape: TapeSnapshot) -> Listing:
+    """Returns the lines that the tape's ops came from, in the order of their files."""
+    found = [(row.op, row.source) for row in tape.rows if row.source and row.source.text]
+    spans: dict[object, list[tuple[str, int, int]]] = {source: [] for _, source in found}
+    for op, source in found:
+        spans[source].append((f"op:{op}", *(source.columns or (0, len(source.text)))))
+    files = list(dict.fromkeys(source.filename for _, source in found))
+    sources = sorted({s for _, s in found}, key=lambda s: (files.index(s.filename), s.line))
+    indent = min((len(s.text) - len(s.text.lstrip()) for s in sources), default=0)
+    return Listing(
+        tuple(
+            Line(
+                wording.place(source) if len(files) > 1 else str(source.line),
+                source.text[indent:].replace("\t", " "),
+                links.line_keys(source),
+                tuple((key, start - indent, end - indent) for key, start, end in spans[source]),
+            )
+            for source in sources
+        )
+    )
 
 
 def _step(
-    step: BackwardStep,
-    row: TapeRow | None,
-    equation: tuple[Inline, ...],
-    upstream: _Named,
-    results: _Named,
+    tape: TapeSnapshot, step: BackwardStep, row: TapeRow, names: TapeNames, uses: Counter[int]
 ) -> Part:
-    rule = wording.clip(textwrap.dedent(step.rule).strip(), MAX_RULE)
+    given, results = sides(tape, step, row)
+    left = [_gradient(*pair, names) for pair in given[:MAX_GRADIENTS]]
+    lines: list[Part | None] = []
+    for position, (tensor, gradient) in enumerate(results[:MAX_GRADIENTS]):
+        count = uses[tensor.serial]
+        note = f"one of {count} parts that add up" if count > 1 else ""
+        cells = (
+            stack(*left) if not position else stack(),
+            _local(tape, step, row, given, (tensor, gradient), names),
+            stack(_gradient(tensor, gradient, names), remark(note)),
+        )
+        lines.append(Columns(cells, (1, 1, 1)))
+    if not results:
+        none = Paragraph((code("None", "alert"), GAP, muted("no gradient passes")))
+        lines.append(Columns((stack(*left), stack(), none), (1, 1, 1)))
+    if (rest := len(results) - MAX_GRADIENTS) > 0:
+        lines.append(remark(f"… {wording.count(rest, 'more gradient')}"))
+    titles = "tangents in" if tape.is_forward else "upstream gradient", "local rule", "result"
     return stack(
-        Paragraph((*equation, GAP * 2, *phrases.source_line(row.source if row else None))),
-        Columns(
-            (
-                stack(Heading(muted("upstream gradient")), *_gradients(upstream)),
-                stack(Heading(muted("→ local rule")), Code(rule) if rule else remark("no source")),
-                stack(Heading(muted("→ result")), *_gradients(results)),
-            ),
-            (3, 4, 3),
-        ),
+        Paragraph(names.equation(row)),
+        Code(_rule(step, row, names)) if step.rule else None,
+        Columns(tuple(Heading(muted(title)) for title in titles), (1, 1, 1)),
+        *lines,
     )
 
 
-def _gradients(gradients: _Named) -> list[Part | None]:
-    if not gradients:
-        return [Paragraph((code("None", "alert"), GAP, muted("no gradient passes")))]
-    parts: list[Part | None] = []
-    for name, gradient in gradients[:MAX_GRADIENTS]:
-        label = code(name, "strong")
-        if gradient.shape == ():
-            parts.append(Paragraph((label, code(" = "), *phrases.value(gradient, "gradient"))))
-            continue
-        parts.append(Paragraph((label, GAP, code(wording.shape(gradient.shape), "muted"))))
-        if _fits(gradient):
-            parts.append(matrix.describe(gradient, *CORNER))
-            continue
-        values = phrases.value(gradient, "gradient")
-        parts.append(Paragraph((*values, GAP, phrases.histogram(gradient, "gradient"))))
-        if len(gradients) == 1:
-            parts.append(matrix.describe(gradient, *CORNER))
-    if (rest := len(gradients) - MAX_GRADIENTS) > 0:
-        parts.append(remark(f"… {wording.count(rest, 'more gradient')}"))
-    return parts
+def _rule(step: BackwardStep, row: TapeRow, names: TapeNames) -> str:
+    """Returns the rule in the user's names, since its own `x` need not be the user's `x`."""
+    text = wording.clip(textwrap.dedent(step.rule).strip(), MAX_RULE)
+    if len(step.parameters) != len(row.inputs) or len(row.outputs) != 1:
+        return text
+    words = {"output": names.of(row.outputs[0])}
+    for parameter, tensor in zip(step.parameters, row.inputs, strict=True):
+        words[parameter] = names.of(tensor)
+        words[f"{parameter}_shape"] = wording.shape(tensor.shape)
+        words[f"d{parameter}"] = names.gradient(tensor)
+    body = text.partition("\n")[2] if text.startswith("# output = ") else text
+    lines = (line.partition("#") for line in body.splitlines())
+    return "\n".join(
+        _IDENTIFIER.sub(lambda word: words.get(word[0], word[0]), statement) + mark + comment
+        for statement, mark, comment in lines
+        if not comment.startswith(" … summed")
+    )
 
 
-def _fits(gradient: TensorSnapshot) -> bool:
-    """Whether every number of a gradient can be shown."""
-    if gradient.grid is None or not gradient.shape or len(gradient.shape) > 2:
-        return False
-    sizes = zip(reversed(gradient.shape), reversed(CORNER), strict=False)
-    return all(size and size <= room for size, room in sizes)
+def _local(
+    tape: TapeSnapshot,
+    step: BackwardStep,
+    row: TapeRow,
+    given: _Pairs,
+    result: tuple[TensorSnapshot, TensorSnapshot],
+    names: TapeNames,
+) -> Part:
+    """Returns the rule in numbers: the derivative if it is a factor, or else what it reads."""
+    tensor, gradient = result
+    if len(given) == 1:
+        start, upstream = given[0]
+        is_matched = step.is_elementwise and upstream.shape == gradient.shape
+        if (is_matched or upstream.shape == ()) and (factor := _quotient(gradient, upstream)):
+            y, x = (tensor, start) if tape.is_forward else (start, tensor)
+            label = code(f"\N{MULTIPLICATION SIGN} ∂{names.of(y)}/∂{names.of(x)}", "strong")
+            if gradient.shape == ():
+                return Paragraph((label, code(f" = {factor.texts[0][0]}")))
+            rows, columns = _corner(gradient)
+            texts, numbers = (
+                tuple(each[:columns] for each in side[:rows])
+                for side in (factor.texts, factor.numbers or ())
+            )
+            return stack(Paragraph(label), matrix.shaded(Grid((), texts, numbers)))  # type: ignore[arg-type]
+    read = _operands_read(step, row, tensor)
+    parts = [_values(code(names.of(x), "strong"), x, "plain") for x in read[:1]]
+    if step.is_elementwise and given and not tape.is_forward and given[0][1].shape != tensor.shape:
+        shapes = wording.shape(given[0][1].shape), wording.shape(tensor.shape)
+        parts.append(Paragraph(muted("summed from {} to {}, to undo broadcasting".format(*shapes))))
+    return stack(*parts)
 
 
-def _brief(gradients: _Named) -> tuple[Inline, ...]:
+def _operands_read(
+    step: BackwardStep, row: TapeRow, tensor: TensorSnapshot
+) -> list[TensorSnapshot]:
+    inputs = dict(zip(step.parameters, row.inputs, strict=False))
+    own = [f"d{name} = " for name, x in inputs.items() if x.serial == tensor.serial]
+    lines = [line for line in step.rule.splitlines() if not line.startswith("#")]
+    text = " ".join([line for line in lines if line.startswith(tuple(own))] or lines)
+    known = inputs | {"output": row.outputs[0]} if row.outputs else inputs
+    return [known[w] for w in _IDENTIFIER.findall(text) if w in known and known[w].statistics]
+
+
+def _quotient(result: TensorSnapshot, upstream: TensorSnapshot) -> Grid | None:
+    """Returns what each element of the upstream gradient was multiplied by, where that shows."""
+    if "complex" in result.dtype or "slices" in (result.kind, upstream.kind):
+        return None
+    if not (result.grid and result.grid.numbers and upstream.grid and upstream.grid.numbers):
+        return None
+    above, below = result.grid.numbers, upstream.grid.numbers
+    if upstream.shape == ():
+        below = tuple((below[0][0],) * len(row) for row in above)
+    pairs = [list(zip(*rows, strict=False)) for rows in zip(above, below, strict=False)]
+    texts = tuple(tuple(wording.number(a / b + 0.0) if b else "·" for a, b in row) for row in pairs)
+    return Grid((), texts, tuple(tuple(a / b if b else 0.0 for a, b in row) for row in pairs))
+
+
+def _gradient(tensor: TensorSnapshot, gradient: TensorSnapshot, names: TapeNames) -> Part:
+    return _values(code(names.gradient(tensor), "strong"), gradient, "gradient")
+
+
+def _values(label: Inline, tensor: TensorSnapshot, tone: Tone) -> Part:
+    if tensor.shape == ():
+        return Paragraph((label, code(" = "), *phrases.value(tensor, tone)))
+    title = label, GAP, code(wording.shape(tensor.shape), "muted")
+    numbers = matrix.corner(tensor, *_corner(tensor))
+    if numbers and _corner(tensor) == WHOLE:
+        return stack(Paragraph(title), numbers)
+    extent = (*phrases.value(tensor, tone), GAP, phrases.histogram(tensor, tone))
+    return stack(Paragraph(title), numbers, Paragraph(extent))
+
+
+def _corner(tensor: TensorSnapshot) -> tuple[int, int]:
+    shape = tensor.shape or ()
+    sizes = zip(reversed(shape), reversed(WHOLE), strict=False)
+    return WHOLE if len(shape) <= 2 and all((size or 0) <= room for size, room in sizes) else CORNER
+
+
+def _brief(gradients: _Pairs, names: TapeNames) -> tuple[Inline, ...]:
     pieces: list[Inline] = []
-    for name, gradient in gradients[:2]:
-        pieces += [", ", code(name), GAP, *phrases.value(gradient, "gradient")]
+    for tensor, gradient in gradients[:2]:
+        pieces += [", ", code(names.gradient(tensor)), GAP, *phrases.value(gradient, "gradient")]
     if len(gradients) > 2:
         pieces.append(", …")
     return tuple(pieces[1:]) or (code("None", "alert"),)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
-from tfnb._src.snapshots.records import Copy, OpSnapshot, Snapshot
+from tfnb._src.snapshots.records import Copy, OpSnapshot, Snapshot, TensorSnapshot
 from tfnb.notebook._views import links, wording
 from tfnb.notebook._views.parts import (
     GAP,
@@ -23,11 +23,14 @@ from tfnb.notebook._views.parts import (
 from tfnb.notebook._views.tabs import phrases
 
 MAX_ROWS = 64
+MAX_PARTS = 8
 
 
 def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
     """Describes the devices, the placements and the copies."""
     parts: list[Part | None] = [_devices(snapshot)]
+    if parallel := [tensor for tensor in snapshot.tensors if tensor.kind == "parallel"]:
+        parts += [Heading("Parallel tensors"), _parallel(parallel)]
     if snapshot.ops:
         parts += [Heading("Placement"), _placements(snapshot.ops)]
     if snapshot.ops_left_out:
@@ -60,11 +63,26 @@ def _devices(snapshot: Snapshot) -> Table:
                 Bar(device.op_count / total),
                 wording.size(device.live_bytes),
                 muted(device.description),
-            )
+            ),
+            (links.device_key(device.name),),
         )
         for device in snapshot.devices
     ]
     return _table(columns, rows)
+
+
+def _parallel(tensors: list[TensorSnapshot]) -> Table:
+    """Lists each tensor with a column for the part on each device."""
+    names = list(dict.fromkeys(part.name for tensor in tensors for part in tensor.parts))
+    rows = []
+    for tensor in tensors:
+        parts = {part.name: phrases.value(part) for part in tensor.parts}
+        cells = (parts.get(name, "") for name in names[:MAX_PARTS])
+        more = muted(f"… {len(names) - MAX_PARTS:,} more" if len(names) > MAX_PARTS else "")
+        about = code(tensor.name, "strong"), code(phrases.tensor_type(tensor))
+        rows.append(Row((*about, *cells, more), links.tensor_keys(tensor)))
+    titles = map(Column, ("name", "type", *names[:MAX_PARTS]))
+    return _table((*titles, Column("", wide=True)), rows)
 
 
 def _was_overruled(op: OpSnapshot) -> bool:

@@ -2,105 +2,131 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
+from collections.abc import Sequence
 
-from tfnb._src.snapshots.records import GraphNode, GraphSnapshot, Snapshot
-from tfnb.notebook._views import drawing, links, wording
+from tfnb._src.snapshots.records import GraphSnapshot, Optimisation, Snapshot
+from tfnb.notebook._views import links, wording
 from tfnb.notebook._views.parts import (
     GAP,
     Code,
-    Columns,
-    Details,
-    Entry,
+    Column,
     Heading,
+    Keys,
     Option,
     Paragraph,
     Part,
-    Text,
+    Row,
+    Table,
     choice,
     code,
-    facts,
+    later,
     muted,
     remark,
     stack,
 )
-from tfnb.notebook._views.tabs import phrases
+from tfnb.notebook._views.tabs import explorer, phrases
 
-MAX_GRAPHS = 8
+MAX_GRAPHS = 60
+MAX_CHANGES = 300
 
 
 def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
     """Describes the graphs: the traces first, since eager code only calls them."""
-    graphs = [graph for graph in snapshot.graphs if graph.nodes]
-    eager = [graph for graph in graphs if graph.kind != "traced"][: MAX_GRAPHS // 2]
-    traces = [graph for graph in graphs if graph.kind == "traced"]
-    shown = traces[: MAX_GRAPHS - len(eager)] + eager
-    totals = Counter(graph.title for graph in graphs)
-    seen: Counter[str] = Counter()
-    options = []
-    for graph in shown:
+    graphs = sorted((g for g in snapshot.graphs if g.nodes), key=lambda g: g.kind != "traced")
+    shown = graphs[:MAX_GRAPHS]
+    first, *others = labels = _labels(shown)
+    options = [Option(first, _graph(shown[0], ops), _ops_in(shown[0]))]
+    for label, graph in zip(others, shown[1:], strict=True):
+        options.append(Option(label, later(functools.partial(_graph, graph, ops)), _ops_in(graph)))
+    rest = len(graphs) - len(labels) + snapshot.graphs_left_out
+    traced = [graph for graph in shown if graph.signature]
+    return stack(
+        traces(traced) if traced else None,
+        choice(options),
+        remark(f"{wording.count(rest, 'more graph')} left out." if rest else ""),
+    )
+
+
+def traces(graphs: Sequence[GraphSnapshot]) -> Table:
+    """Lists traces with the cause, the calls and the cost of each."""
+    columns = (
+        Column("trace"),
+        Column("calls", numeric=True),
+        Column("tracing", numeric=True),
+        Column("nodes", numeric=True),
+        Column("at"),
+        Column("signature", wide=True),
+        Column("traced because", wide=True),
+    )
+    rows = tuple(
+        Row(
+            (
+                code(label, "strong"),
+                "" if graph.calls is None else f"{graph.calls:,}",
+                wording.duration(graph.tracing_us) if graph.tracing_us else "",
+                f"{len(graph.nodes) + graph.nodes_left_out:,}",
+                code(wording.place(graph.source), "muted"),
+                code(wording.clip(graph.signature.removeprefix(graph.title), 200)),
+                phrases.marked_up(graph.cause),
+            ),
+            (_key(graph), *links.line_keys(graph.source)),
+        )
+        for label, graph in zip(_labels(graphs), graphs[:MAX_GRAPHS], strict=False)
+    )
+    return Table(columns, rows, len(graphs) - len(rows))
+
+
+def _key(graph: GraphSnapshot) -> str:
+    return f"graph:{id(graph):x}"
+
+
+def _labels(graphs: Sequence[GraphSnapshot]) -> list[str]:
+    totals, seen, labels = Counter(graph.title for graph in graphs), Counter[str](), []
+    for graph in graphs:
         seen[graph.title] += 1
         suffix = f" #{seen[graph.title]}" if totals[graph.title] > 1 else ""
-        options.append(Option(wording.clip(graph.title, 40) + suffix, _graph(graph, ops)))
-    rest = len(graphs) - len(shown) + snapshot.graphs_left_out
-    return stack(
-        choice(options), remark(f"{wording.count(rest, 'more graph')} left out." if rest else "")
-    )
+        labels.append(wording.clip(graph.title, 40) + suffix)
+    return labels
+
+
+def _ops_in(graph: GraphSnapshot) -> Keys:
+    graphs, seen = [graph], {id(graph)}
+    for each in graphs:  # The list grows as it is read, and so reaches bodies at any depth.
+        for body in (body for node in each.nodes for body in node.bodies if id(body) not in seen):
+            seen.add(id(body))
+            graphs.append(body)
+    return (_key(graph), *(f"op:{n.op}" for each in graphs for n in each.nodes if n.op is not None))
 
 
 def _graph(graph: GraphSnapshot, ops: links.Ops) -> Part:
-    drawn = drawing.draw(graph, ops)
-    entries = tuple(
-        Entry(keys, _node(node, ops))
-        for node, keys in zip(drawn.nodes, drawn.drawing.node_keys, strict=True)
-    )
-    details = Details(entries, _overview(graph))
-    picture = stack(Columns((drawn.drawing, details), (5, 2)), remark(drawn.omissions))
+    options = [Option("as traced", explorer.describe(graph, ops))]
+    if graph.optimised is not None:
+        optimised = functools.partial(_optimised, graph, graph.optimised, ops)
+        options.append(Option("as optimised", later(optimised)))
     sources = {
         "AutoGraph source": graph.autograph_source,
         "generated source": graph.generated_source,
     }
-    options = [Option(label, Code(text)) for label, text in sources.items() if text]
-    about = facts(
-        ("signature", code(graph.signature) if graph.signature else None),
-        ("traced because", phrases.marked_up(graph.cause) if graph.cause else None),
+    options += [Option(label, Code(text)) for label, text in sources.items() if text]
+    # The list of traces has the cause of each that has a signature.
+    about = phrases.marked_up(graph.cause) if graph.cause and not graph.signature else None
+    return stack(Paragraph(about) if about else None, choice(options))
+
+
+def _optimised(graph: GraphSnapshot, optimised: Optimisation, ops: links.Ops) -> Part:
+    passes = Counter(name for name, _, _ in optimised.changes)
+    before, after = (sum(n.role == "op" for n in each.nodes) for each in (graph, optimised.graph))
+    counts = (f"{name} {count:,}" for name, count in passes.items())
+    summary = f"{wording.count(before, 'op')} became {after:,}"
+    rows = tuple(
+        Row((name, code(node), phrases.marked_up(change)))
+        for name, node, change in optimised.changes[:MAX_CHANGES]
     )
-    return stack(about, choice([Option("dataflow", picture), *options]))
-
-
-def _overview(graph: GraphSnapshot) -> Part:
-    nodes, counted = list(graph.nodes), set()
-    for node in nodes:  # The list grows as it is read, and so reaches bodies at any depth.
-        for body in node.bodies:
-            if id(body) not in counted:  # Calls of calls would otherwise multiply without end.
-                counted.add(id(body))
-                nodes += body.nodes
-    types = Counter(node.type for node in nodes if node.role == "op")
+    columns = Column("pass"), Column("node"), Column("what it did", wide=True)
     return stack(
-        Heading((code(graph.title, "strong"), GAP, muted(wording.count(types.total(), "op")))),
-        facts(
-            *((wording.clip(name, 20), code(f"{count:,}")) for name, count in types.most_common(10))
-        ),
-        remark("Click a node for its attributes, time and source line."),
-    )
-
-
-def _node(node: GraphNode, ops: links.Ops) -> Part:
-    op = ops.get(node.op)
-    time = op.duration_us if node.duration_us is None and op else node.duration_us
-    bodies = ", ".join(f"{body.title} ({len(body.nodes):,})" for body in node.bodies)
-    return stack(
-        Heading((code(node.type, "strong"), GAP, code(node.label, "muted"))),
-        Paragraph(phrases.source_line(node.source)) if node.source else None,
-        facts(
-            ("error", Text(op.error, "alert") if op and op.error else None),
-            ("name", code(node.name)),
-            ("makes", code(", ".join(node.outputs)) if node.outputs else None),
-            ("device", wording.device(node.device)),
-            ("time", None if time is None else wording.duration(time)),
-            ("removed by", node.fate),
-            ("bodies", bodies),
-        ),
-        Heading(muted("attributes")) if node.attrs else None,
-        facts(*phrases.attributes(node.attrs)),
+        explorer.describe(optimised.graph, ops),
+        Heading((summary, GAP * 2, muted(phrases.dotted(counts) or "No pass changed anything."))),
+        Table(columns, rows, len(optimised.changes) - len(rows)) if rows else None,
     )

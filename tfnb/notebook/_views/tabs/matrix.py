@@ -4,36 +4,65 @@ from __future__ import annotations
 
 import math
 
-from tfnb._src.snapshots.records import TensorSnapshot
+from tfnb._src.snapshots.records import Grid, TensorSnapshot
 from tfnb.notebook._views import wording
 from tfnb.notebook._views.parts import Matrix, Part, remark, stack
+
+DROPPED = "The values were dropped to stay under the memory cap."
 
 
 def describe(tensor: TensorSnapshot, max_rows: int, max_columns: int) -> Part | None:
     """Returns the top left corner of a tensor, saying which slice it is unless it is the whole."""
     if tensor.dropped and tensor.grid is None:
-        return remark("The values were dropped to stay under the memory cap.")
-    grid = tensor.grid
-    if grid is None or not grid.texts or not grid.texts[0]:
+        return remark(DROPPED)
+    matrix = corner(tensor, max_rows, max_columns)
+    if matrix is None or tensor.grid is None:
         return None
-    texts = tuple(
-        tuple(wording.clip(text, 24) for text in row[:max_columns]) for row in grid.texts[:max_rows]
+    size = len(matrix.texts), max(map(len, matrix.texts))
+    return stack(matrix, remark(_corner(tensor, tensor.grid.index, *size)))
+
+
+def corner(tensor: TensorSnapshot, max_rows: int, max_columns: int) -> Matrix | None:
+    """Returns the top left corner of a tensor. A ragged row that goes on ends in an ellipsis."""
+    grid = tensor.grid
+    if grid is None or not any(grid.texts):
+        return None
+    texts = tuple(row[:max_columns] for row in grid.texts[:max_rows])
+    numbers = grid.numbers and tuple(row[:max_columns] for row in grid.numbers[:max_rows])
+    matrix = shaded(Grid((), texts, numbers), largest(tensor))
+    if tensor.kind != "ragged":
+        return matrix
+    goes_on = [len(row) > max_columns for row in grid.texts]
+    return Matrix(
+        tuple(row + ("…",) * more for row, more in zip(matrix.texts, goes_on, strict=False)),
+        tuple(row + (0.0,) * more for row, more in zip(matrix.shades, goes_on, strict=False)),
+        top=0,
     )
-    if grid.numbers is None:
-        numbers = [(0.0,) * len(row) for row in texts]
-    else:
-        numbers = [row[:max_columns] for row in grid.numbers[:max_rows]]
-    scale = max((abs(x) for row in numbers for x in row if math.isfinite(x)), default=0) or 1
+
+
+def largest(tensor: TensorSnapshot) -> float:
+    """Returns the magnitude that gets the full shade, so that all slices are shaded alike."""
+    spread = tensor.statistics
+    return max(abs(spread.minimum or 0), abs(spread.maximum or 0)) if spread else 0
+
+
+def shaded(grid: Grid, scale: float = 0, top: int | None = None, left: int | None = None) -> Matrix:
+    """Shades a grid against `scale`, or else against its own largest magnitude."""
+    texts = tuple(tuple(wording.clip(text, 32) for text in row) for row in grid.texts)
+    numbers = grid.numbers or tuple((0.0,) * len(row) for row in texts)
+    finite = (abs(x) for row in numbers for x in row if math.isfinite(x))
+    scale = max([scale, *finite]) or 1
     shades = tuple(
         tuple(round(x / scale, 2) if math.isfinite(x) else None for x in row) for row in numbers
     )
-    corner = _corner(tensor, grid.index, len(texts), len(texts[0]))
-    return stack(Matrix(texts, shades), remark(corner))
+    return Matrix(texts, shades, top, left)
 
 
 def _corner(tensor: TensorSnapshot, index: tuple[int, ...], rows: int, columns: int) -> str:
     if not tensor.shape:
         return ""
+    if tensor.kind == "ragged":
+        return f"Showing {rows} of {tensor.shape[0]:,} rows" if rows != tensor.shape[0] else ""
     shown = (rows, columns)[-len(tensor.shape) :]
     slices = [
         ":" if part == whole else f":{part}"

@@ -55,7 +55,7 @@ def _error(snapshot: Snapshot, ops: links.Ops) -> Notice:
         )
         for position, tensor in enumerate(snapshot.failed_inputs[:MAX_INPUTS])
     ]
-    op = ("failing op", (code(failed.type, "strong"), GAP, *phrases.source_line(failed.source)))
+    op = ("failing op", (code(failed.type, "strong"), GAP, *phrases.marked_line(failed.source)))
     rest = len(snapshot.failed_inputs) - MAX_INPUTS
     more = remark(f"… {wording.count(rest, 'more input')}" if rest > 0 else "")
     return Notice("error", stack(headline, facts(op, *inputs), more), ops.keys(failed.id))
@@ -66,7 +66,8 @@ def _finding(finding: Finding, ops: links.Ops) -> Notice:
     label: Inline = muted(phrases.dotted((finding.kind, repeats)))
     part = stack(
         Paragraph(phrases.marked_up(f"{finding.message} {finding.hint}".strip())),
-        Paragraph((label, GAP, *phrases.source_line(finding.source))),
+        Paragraph((label, GAP, *phrases.marked_line(finding.source))),
     )
-    keys = links.line_keys(finding.source) if finding.op is None else ops.keys(finding.op)
+    op = finding.op if finding.op is not None else ops.at(finding.source)
+    keys = links.line_keys(finding.source) if op is None else ops.keys(op)
     return Notice("finding", part, keys)

@@ -19,7 +19,7 @@ def tensor_type(tensor: TensorSnapshot) -> str:
 
 def is_tiny(tensor: TensorSnapshot) -> bool:
     """Whether the values themselves say more than their range does."""
-    if tensor.shape is None:
+    if tensor.shape is None or None in tensor.shape:
         return False
     return math.prod(size or 0 for size in tensor.shape) <= 4
 
@@ -65,6 +65,15 @@ def source_line(source: SourceLine | None) -> tuple[Inline, ...]:
     return (code(wording.place(source), "muted"), GAP, code(wording.clip(source.text.strip(), 160)))
 
 
+def marked_line(source: SourceLine | None) -> tuple[Inline, ...]:
+    """Returns a line as `source_line` does, with the expression that ran marked."""
+    if source is None or source.columns is None or len(source.text) > 160:
+        return source_line(source)
+    text, (start, end) = source.text, source.columns
+    pieces = code(text[:start].lstrip()), code(text[start:end], "marked"), code(text[end:])
+    return (code(wording.place(source), "muted"), GAP, *pieces)
+
+
 def attributes(attrs: tuple[tuple[str, str], ...]) -> list[tuple[str, Phrase]]:
     """Returns an op's attributes as facts."""
     items: list[tuple[str, Phrase]] = [
@@ -87,8 +96,8 @@ def op_summary(op: OpSnapshot) -> tuple[Inline, ...]:
     failure = (Text("failed", "alert"),) if op.error else ()
     return (
         *spaced((code(op.type, "strong"), *failure, dotted(notes))),
-        " ",
-        *source_line(op.source),
+        GAP * 2,
+        *marked_line(op.source),
     )
 
 

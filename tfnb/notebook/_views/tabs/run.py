@@ -7,23 +7,30 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from tfnb._src.snapshots.records import OpSnapshot, RunMetadata, Snapshot, Span, Total
-from tfnb.notebook._views import links, wording
+from tfnb.notebook._views import chrome_trace, links, wording
 from tfnb.notebook._views.parts import (
     GAP,
     Bar,
     Block,
     Column,
-    Columns,
     Details,
+    Download,
     Entry,
+    File,
+    Flow,
     Inline,
+    Keys,
     Lane,
+    Option,
     Paragraph,
     Part,
+    Phrase,
+    Question,
     Row,
     Table,
     Text,
     Timeline,
+    choice,
     code,
     muted,
     remark,
@@ -31,7 +38,7 @@ from tfnb.notebook._views.parts import (
 )
 from tfnb.notebook._views.tabs import phrases
 
-MAX_OPS = 600
+MAX_OPS = 1000
 MAX_SPANS = 200
 MAX_LANES = 16
 MAX_TOTALS = 40
@@ -43,8 +50,15 @@ def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
     """Describes the run."""
     metadata = snapshot.run_metadata
     assert metadata is not None
-    totals = (_totals("op", metadata.by_type), _totals("line", metadata.by_line))
-    return stack(_phases(metadata), _timeline(snapshot, metadata, ops), Columns(totals, (4, 5)))
+    totals = {"line": metadata.by_line, "op": metadata.by_type, "node": metadata.by_node}
+    options = [Option(f"by {k}", _totals(k, each, ops)) for k, each in totals.items() if each]
+    options += [Option("counters", _counters(metadata))] if metadata.counters else []
+    export = Question(lambda _: File(chrome_trace.to_json(snapshot)))
+    return stack(
+        Flow((_phases(metadata), Download("Save as a Chrome trace", "trace.json", export))),
+        _timeline(snapshot, metadata, ops),
+        choice(options, shown=len(options)) if options else None,
+    )
 
 
 def _covered(spans: Iterable[Span]) -> float:
@@ -145,28 +159,49 @@ def _op_lanes(shown: Sequence[OpSnapshot], several_threads: bool, ops: links.Ops
     return [Lane(title, tuple(rows[title])) for title in sorted(rows)]
 
 
-def _totals(subject: str, totals: Sequence[Total]) -> Table:
+def _totals(subject: str, totals: Sequence[Total], ops: links.Ops) -> Table:
     ranked = sorted(totals, key=lambda total: -total.duration_us)[:MAX_TOTALS]
     whole = sum(total.duration_us for total in totals) or 1
+    all_bytes = sum(total.output_bytes for total in totals) or 1
     rows = []
     for total in ranked:
-        by_line = subject == "line"
+        name: Phrase = code(total.label)
+        keys: Keys = (links.type_key(total.label),)
+        if subject == "line":
+            name, keys = phrases.source_line(total.source) or name, links.line_keys(total.source)
+        elif total.op is not None:
+            name = (code(total.label), GAP * 2, *phrases.marked_line(total.source))
+            keys = ops.keys(total.op)
         cells = (
-            (by_line and phrases.source_line(total.source)) or code(total.label),
+            name,
             f"{total.count:,}",
             # The time of a call, a branch or a loop is counted for the nodes in it.
             wording.duration(total.duration_us) if total.duration_us else "",
             Bar(total.duration_us / whole),
             wording.size(total.output_bytes) if total.output_bytes else "",
+            Bar(total.output_bytes / all_bytes, "trace"),
         )
-        rows.append(
-            Row(cells, links.line_keys(total.source) if by_line else (links.type_key(total.label),))
-        )
+        rows.append(Row(cells, keys))
     columns = (
-        Column(f"by {subject}", wide=True),
+        Column(subject, wide=True),
         Column("ops", numeric=True),
         Column("time", numeric=True),
         Column(""),
-        Column("made", numeric=True),
+        Column("bytes made", numeric=True),
+        Column(""),
     )
     return Table(columns, tuple(rows), len(totals) - len(ranked))
+
+
+def _counters(metadata: RunMetadata) -> Table:
+    columns = (
+        Column("metric"),
+        Column("labels"),
+        Column("in this run"),
+        Column("meaning", wide=True),
+    )
+    rows = tuple(
+        Row((code(each.name), each.labels, each.value, muted(each.description)))
+        for each in metadata.counters[:MAX_TOTALS]
+    )
+    return Table(columns, rows, len(metadata.counters) - len(rows))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tfnb._src.snapshots.records import Snapshot, TapeRow, TapeSnapshot, TensorSnapshot
-from tfnb.notebook._views import drawing, links, wording
+from tfnb.notebook._views import links, wording
 from tfnb.notebook._views.parts import (
     Column,
     Columns,
@@ -19,7 +19,7 @@ from tfnb.notebook._views.parts import (
     remark,
     stack,
 )
-from tfnb.notebook._views.tabs import backward, phrases
+from tfnb.notebook._views.tabs import backward, phrases, tape_pictures
 from tfnb.notebook._views.tabs.tape_names import TapeNames
 
 MAX_TAPES = 6
@@ -31,7 +31,11 @@ def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
     """Describes each tape."""
     tapes = snapshot.tapes[:MAX_TAPES]
     options = [
-        Option(phrases.dotted((tape.name or "tape", wording.place(tape.source))), _tape(tape, ops))
+        Option(
+            phrases.dotted((tape.name or "tape", wording.place(tape.source))),
+            _tape(tape, ops),
+            tuple(f"op:{row.op}" for row in tape.rows),
+        )
         for tape in tapes
     ]
     rest = len(snapshot.tapes) - len(tapes) + snapshot.tapes_left_out
@@ -44,22 +48,32 @@ def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
 def _tape(tape: TapeSnapshot, ops: links.Ops) -> Part:
     rows = tape.rows[:MAX_ROWS]
     names = TapeNames(tape, rows)
-    return stack(
-        _headline(tape),
-        remark(tape.note),
-        _sources(tape, names),
-        backward.stepper(tape, names, ops),
-        _forward(tape, rows, names, ops) if rows else None,
+    top = _headline(tape), remark(tape.note), _sources(tape, names)
+    if not rows:
+        return stack(*top)
+    left = stack(backward.stepper(tape, names, ops), _forward(tape, rows, names, ops))
+    right = stack(
+        tape_pictures.graph(tape, names, ops) if tape.graph.nodes else None,
+        tape_pictures.sizes_by_depth(tape, names, ops),
     )
+    return stack(*top, Columns((left, right), (2, 1)))
+
+
+def in_brief(tape: TapeSnapshot, ops: links.Ops) -> Part:
+    """Describes what a tape holds, and no more."""
+    rows = tape.rows[:MAX_ROWS]
+    table = _forward(tape, rows, TapeNames(tape, rows), ops) if rows else None
+    return stack(_headline(tape), table, remark(tape.note))
 
 
 def _headline(tape: TapeSnapshot) -> Part:
     skipped = sum(1 for row in tape.rows if row.skipped_because)
+    kept = wording.size(sum(row.kept_bytes for row in tape.rows))
     notes = (
         f"{wording.count(len(tape.rows) - skipped, 'op')} recorded",
         f"{skipped:,} not recorded" if skipped else "",
         f"{tape.rows_left_out:,} more not listed" if tape.rows_left_out else "",
-        f"{wording.size(sum(row.kept_bytes for row in tape.rows))} kept for the backward pass",
+        "forward mode keeps none" if tape.is_forward else f"{kept} kept for the backward pass",
         "persistent" if tape.persistent else "",
         f"the last of {tape.repeats:,} tapes opened on this line" if tape.repeats > 1 else "",
     )
@@ -104,11 +118,12 @@ def _sources(tape: TapeSnapshot, names: TapeNames) -> Part | None:
     ]
     if not rows:
         return remark("It watches nothing.")
+    of_target = f"gradient of {names.target}" if tape.targets else "gradient"
     columns = (
-        Column("source"),
+        Column("primal" if tape.is_forward else "source"),
         Column("type"),
         Column("value"),
-        Column(f"gradient of {names.target}" if tape.targets else "gradient"),
+        Column("tangent" if tape.is_forward else of_target),
         Column(""),
         Column("", wide=True),
     )
@@ -122,21 +137,11 @@ def _forward(
         Column("line", numeric=True),
         Column("forward pass", wide=True),
         Column("value"),
-        Column("gradient"),
-        Column("kept", numeric=True),
+        Column("tangent" if tape.is_forward else "gradient"),
+        Column("" if tape.is_forward else "kept", numeric=True),
     )
     left_out = len(tape.rows) - len(rows) + tape.rows_left_out
-    table = Table(columns, tuple(_row(tape, row, names, ops) for row in rows), left_out)
-    if not tape.graph.nodes:
-        return table
-    drawn = drawing.draw(
-        tape.graph,
-        ops,
-        faded={row.op for row in rows if row.skipped_because},
-        labels={row.op: names.of(row.outputs[0]) for row in rows if row.outputs},
-        listed=False,
-    )
-    return Columns((table, stack(drawn.drawing, remark(drawn.omissions))), (5, 3))
+    return Table(columns, tuple(_row(tape, row, names, ops) for row in rows), left_out)
 
 
 def _row(tape: TapeSnapshot, row: TapeRow, names: TapeNames, ops: links.Ops) -> Row:

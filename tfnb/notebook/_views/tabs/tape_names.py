@@ -25,6 +25,7 @@ class TapeNames:
         for row in rows:
             self.equation(row)
         self.target = self._list(tape.targets) or "target"
+        self._is_forward = tape.is_forward
 
     def of(self, tensor: TensorSnapshot) -> str:
         """Returns the name of a tensor."""
@@ -35,6 +36,11 @@ class TapeNames:
             short = literal and 0 < len(tensor.brief) <= 12
             self._names[tensor.serial] = tensor.brief if short else next(self._fresh)
         return self._names[tensor.serial]
+
+    def gradient(self, tensor: TensorSnapshot) -> str:
+        """Returns the name of a tensor's gradient or tangent."""
+        name = self.of(tensor)
+        return f"jvp({name})" if self._is_forward else f"∂{self.target}/∂{name}"
 
     def equation(self, row: TapeRow) -> tuple[Inline, ...]:
         """Returns "h = Relu(t2)"."""

@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
+import functools
+import math
+from collections.abc import Iterator, Sequence
+
 from tfnb._src.snapshots.records import Snapshot, TensorSnapshot
 from tfnb.notebook._views import links, wording
 from tfnb.notebook._views.parts import (
     GAP,
     Column,
-    Columns,
     Details,
     Entry,
     Heading,
     Inline,
+    Option,
     Paragraph,
     Part,
     Row,
     Table,
+    choice,
     code,
-    facts,
+    later,
     muted,
     stack,
 )
-from tfnb.notebook._views.tabs import matrix, phrases
+from tfnb.notebook._views.tabs import phrases, slicing
 
-MAX_TENSORS = 60
-LIVE_CORNER = (32, 32)
-STATIC_CORNER = (8, 8)
+MAX_TENSORS = 100
+_FEW_ELEMENTS = 64  # These cost less to send at once than to ask for.
 
 _COLUMNS = (
     Column("name"),
@@ -34,11 +38,12 @@ _COLUMNS = (
     Column("values"),
     Column("histogram"),
     Column("mean", numeric=True),
-    Column("zeros", numeric=True),
     Column("bytes", numeric=True),
     Column("device"),
     Column("made on", wide=True),
 )
+_KINDS = {"slices": "IndexedSlices"}
+_FORMS = {"ragged": "rows", "sparse": "as dense"}
 
 
 def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
@@ -53,38 +58,81 @@ def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
     chosen = next(filter(phrases.faults, tensors), None) or max(
         reversed(tensors), key=lambda tensor: min(len(tensor.shape or ()), 2)
     )
-    entries = (Entry(links.tensor_keys(t), _details(t, LIVE_CORNER)) for t in tensors)
+    opening = _details(chosen)
+
+    def entry(tensor: TensorSnapshot) -> Part:
+        if tensor is chosen:
+            return opening
+        is_small = _elements(tensor) <= _FEW_ELEMENTS and not tensor.parts
+        return _details(tensor) if is_small else later(functools.partial(_details, tensor))
+
     left_out = len(snapshot.tensors) - len(tensors) + snapshot.tensors_left_out
     return stack(
-        Table(_COLUMNS, tuple(map(_row, tensors)), left_out),
+        Table(_COLUMNS, tuple(_rows(tensors, dict(snapshot.containers))), left_out),
         Details(
-            tuple(entries),
+            tuple(Entry(links.tensor_keys(tensor), entry(tensor)) for tensor in tensors),
             otherwise=Paragraph(muted("Click a tensor for its values.")),
             opening=links.tensor_keys(chosen),
-            summary=_details(chosen, STATIC_CORNER),
+            summary=opening,
         ),
     )
 
 
-def _name(tensor: TensorSnapshot) -> tuple[Inline, ...]:
-    name = code(wording.clip(tensor.name, 40), "strong") if tensor.name else muted("unnamed")
-    return (name,) if tensor.kind == "tensor" else (name, GAP, muted(tensor.kind))
+def _elements(tensor: TensorSnapshot) -> int:
+    return math.prod(size or 0 for size in tensor.shape or ())
+
+
+def _kind(tensor: TensorSnapshot) -> tuple[Inline, ...]:
+    kind = "changed" if tensor.before else _KINDS.get(tensor.kind, tensor.kind)
+    return () if kind == "tensor" else (GAP, muted(kind))
 
 
 def _number(value: float | None) -> Inline:
     return "" if value is None else code(wording.number(value))
 
 
-def _row(tensor: TensorSnapshot) -> Row:
+def _rows(tensors: Sequence[TensorSnapshot], containers: dict[str, str]) -> Iterator[Row]:
+    """Returns a row for each tensor. Those of one nest or module stand under a row of totals."""
+
+    def root_of(tensor: TensorSnapshot) -> str:
+        roots = (root for root in containers if tensor.name.startswith((f"{root}.", f"{root}[")))
+        return next(roots, "")
+
+    groups: dict[object, list[TensorSnapshot]] = {}
+    for position, tensor in enumerate(tensors):
+        groups.setdefault(root_of(tensor) or position, []).append(tensor)
+    for root, members in groups.items():
+        if not isinstance(root, str) or len(members) == 1:
+            yield _row(members[0], code(wording.clip(members[0].name, 40), "strong"))
+            continue
+        noun = "variable" if all(each.kind == "variable" for each in members) else "tensor"
+        cells = (
+            (code(wording.clip(root, 40), "strong"), GAP, muted(containers[root])),
+            "",
+            muted(wording.count(len(members), noun)),
+            muted(wording.count(sum(map(_elements, members)), "element")),
+            "",
+            "",
+            muted(wording.size(sum(each.nbytes for each in members))),
+            "",
+            "",
+        )
+        yield Row(cells)
+        for each in members:
+            yield _row(each, code(GAP * 2 + wording.clip(each.name[len(root) :], 40), "strong"))
+
+
+def _row(tensor: TensorSnapshot, name: Inline) -> Row:
     statistics = tensor.statistics
     cells = (
-        _name(tensor),
+        (name if tensor.name else muted("unnamed"), *_kind(tensor)),
         code(tensor.dtype),
         code(wording.shape(tensor.shape)),
-        phrases.value(tensor),
+        (*phrases.value(tensor.before, "muted"), muted(" → "), *phrases.value(tensor))
+        if tensor.before and phrases.is_tiny(tensor)
+        else phrases.value(tensor),
         phrases.histogram(tensor),
         _number(statistics.mean if statistics and tensor.shape != () else None),
-        code(f"{statistics.zeros:,}") if statistics and statistics.zeros else "",
         wording.size(tensor.nbytes),
         wording.device(tensor.device),
         phrases.source_line(tensor.source),
@@ -92,19 +140,46 @@ def _row(tensor: TensorSnapshot) -> Row:
     return Row(cells, links.tensor_keys(tensor))
 
 
-def _details(tensor: TensorSnapshot, corner: tuple[int, int]) -> Part:
-    title = (*_name(tensor), GAP, code(phrases.tensor_type(tensor), "muted"))
-    heading = Heading((*title, GAP * 2, *phrases.source_line(tensor.source)))
-    values = matrix.describe(tensor, *corner)
+def title(tensor: TensorSnapshot) -> tuple[Inline, ...]:
+    """Returns the name, kind and type of a tensor."""
+    name = code(wording.clip(tensor.name, 60), "strong") if tensor.name else ""
+    return phrases.spaced((name, *_kind(tensor)[1:], code(phrases.tensor_type(tensor))))
+
+
+def spread(tensor: TensorSnapshot) -> tuple[Inline, ...]:
+    """Returns the statistics of a tensor in one line, if it has enough values for any."""
     statistics = tensor.statistics
     if statistics is None or tensor.shape == ():
-        return stack(heading, values or Paragraph(phrases.value(tensor)))
-    summary = facts(
-        ("minimum", _number(statistics.minimum)),
-        ("maximum", _number(statistics.maximum)),
-        ("mean", _number(statistics.mean)),
-        ("deviation", _number(statistics.deviation)),
-        ("zeros", code(f"{statistics.zeros:,}")),
-        ("not finite", phrases.faults(tensor) or muted("none")),
-    )
-    return stack(heading, Columns((stack(summary), stack(values)), (2, 7)))
+        return ()
+    figures = {
+        "min": _number(statistics.minimum),
+        "max": _number(statistics.maximum),
+        "mean": _number(statistics.mean),
+        "deviation": _number(statistics.deviation),
+        "zeros": code(f"{statistics.zeros:,}"),
+    }
+    pieces: list[Inline] = [muted("magnitudes:"), GAP] if "complex" in tensor.dtype else []
+    for name, figure in figures.items():
+        pieces += [muted(f"{name} "), figure, GAP * 2] if figure else []
+    return (*pieces, *phrases.faults(tensor))
+
+
+def _details(tensor: TensorSnapshot) -> Part:
+    heading = Heading((*title(tensor), GAP * 2, *phrases.marked_line(tensor.source)))
+    forms = {part.name: part for part in tensor.parts}
+    if tensor.before:
+        forms = {"after": tensor, "before": tensor.before}
+        forms |= {"change": tensor.change} if tensor.change else {}
+    elif tensor.grid or not forms:
+        forms = {_FORMS.get(tensor.kind, ""): tensor} | forms
+    first, *others = forms
+    options = [Option(first, values(forms[first]))]
+    options += [Option(label, later(functools.partial(values, forms[label]))) for label in others]
+    return stack(heading, choice(options))
+
+
+def values(tensor: TensorSnapshot) -> Part:
+    """Describes the statistics and the values of a tensor."""
+    figures = spread(tensor)
+    shown = slicing.describe(tensor) or Paragraph(phrases.value(tensor))
+    return stack(Paragraph(figures) if figures else None, shown)

@@ -1,0 +1,50 @@
+"""One matrix of a tensor of any rank: a window on its numbers, and the whole of it in small."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfnb._src.core.payloads import as_numpy
+from tfnb._src.snapshots import summaries
+from tfnb._src.snapshots.records import Grid
+
+
+class Cut(NamedTuple):
+    """Which matrix to show, and where in it."""
+
+    axes: tuple[int, ...]  # those of the rows and the columns; a vector has only columns
+    index: tuple[int, ...]  # for each axis: the position, or where the window starts
+
+    def fitted(self, shape: Sequence[int]) -> Cut:
+        """The nearest cut that a tensor of this shape has."""
+        rank = len(shape)
+        is_valid = len(set(self.axes) & set(range(rank))) == len(self.axes) == min(rank, 2)
+        positions = zip((*self.index, *[0] * rank), shape, strict=False)
+        return Cut(
+            self.axes if is_valid else tuple(range(rank))[-2:],
+            tuple(max(min(int(position), size - 1), 0) for position, size in positions),
+        )
+
+
+def plane(payload: Any, cut: Cut) -> Any:
+    """The cut's matrix, as a view."""
+    key = [slice(None) if axis in cut.axes else at for axis, at in enumerate(cut.index)]
+    matrix = payload[(*key, ...)]
+    if matrix.ndim < 2:
+        return matrix.reshape(1, -1)
+    return matrix if cut.axes[0] < cut.axes[1] else matrix.T
+
+
+def window(matrix: Any, top: int, left: int, rows: int, columns: int) -> Grid:
+    return summaries.grid_of(matrix[top : top + rows, left : left + columns], max(rows, columns))
+
+
+def thinned(payload: Any, limits: Sequence[int]) -> np.ndarray:
+    """Every nth element along the first axes, so that none is longer than its limit, as floats."""
+    sizes = zip(payload.shape, limits, strict=False)
+    few = payload[tuple(slice(None, None, -(-size // limit)) for size, limit in sizes)]
+    with np.errstate(all="ignore"):
+        return summaries.real_numbers(as_numpy(few)).astype(np.float64)

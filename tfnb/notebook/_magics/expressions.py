@@ -1,0 +1,46 @@
+"""The Python in the arguments of `%tf`. A mistake in it gets one line of help."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from typing import Any
+
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+
+from tfnb._src.snapshots.names import is_users
+from tfnb.notebook._magics import spelling
+
+
+def parse(text: str) -> ast.expr:
+    try:
+        return ast.parse(text.strip(), mode="eval").body
+    except (SyntaxError, ValueError) as error:
+        reason = getattr(error, "msg", error)
+        raise UsageError(f"{text!r} is not a Python expression: {reason}.") from None
+
+
+def evaluate(shell: InteractiveShell, expression: ast.expr) -> Any:
+    """An error in the expression itself is a usage error. One in code that it calls is not."""
+    code = compile(ast.fix_missing_locations(ast.Expression(expression)), "<%tf>", "eval")
+    try:
+        return eval(code, shell.user_global_ns, shell.user_ns)
+    except (NameError, AttributeError, LookupError, TypeError) as error:
+        inner = error.__traceback__ and error.__traceback__.tb_next
+        if inner and inner.tb_next:
+            raise
+        if isinstance(error, NameError) and error.name and not hasattr(builtins, error.name):
+            names = list(filter(is_users, shell.user_ns))
+            raise spelling.unknown(error.name, "name", names) from None
+        raise UsageError(f"{ast.unparse(expression)}: {type(error).__name__}: {error}") from None
+
+
+def split_in_two(text: str) -> tuple[ast.expr, ast.expr] | None:
+    """Two expressions with a space or a comma between them. Either may have spaces of its own."""
+    for position in (position for position, each in enumerate(text) if each in " ,"):
+        try:
+            return parse(text[:position]), parse(text[position + 1 :])
+        except UsageError:
+            continue
+    return None

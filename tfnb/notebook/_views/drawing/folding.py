@@ -1,0 +1,103 @@
+"""A graph as a tree, and the choice of what in it is open.
+
+A path is the positions on the way down, as in "/3/0/12". Below a node come its bodies, and below a
+body or a group its members.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+
+from tfnb._src.snapshots.records import GraphNode, GraphSnapshot
+from tfnb.notebook._views.drawing.grouping import Group, Member, grouped
+
+MAX_BOXES = 300
+OPENING_BOXES = 50
+FEW_BOXES = 8  # So few say nothing, so then more than the opening number may be opened.
+MAX_NODES_WITH_CONSTANTS = 60  # Beyond this, constants are more clutter than help.
+
+Branch = Member | GraphSnapshot
+
+
+def is_literal(branch: Branch) -> bool:
+    return isinstance(branch, GraphNode) and branch.role == "constant" and not branch.label
+
+
+def can_fold(branch: Branch) -> bool:
+    return isinstance(branch, Group) or (isinstance(branch, GraphNode) and bool(branch.bodies))
+
+
+class Tree:
+    """It groups each body once, when that is first needed. With `is_flat` it groups nothing."""
+
+    def __init__(self, graph: GraphSnapshot, is_flat: bool = False) -> None:
+        self.graph = graph
+        self._members: dict[int, Sequence[Member]] = {id(graph): graph.nodes} if is_flat else {}
+
+    def below(self, branch: Branch, path: str) -> Iterator[tuple[str, Branch]]:
+        children: Sequence[Branch]
+        if isinstance(branch, GraphSnapshot):
+            if id(branch) not in self._members:
+                self._members[id(branch)] = grouped(branch)
+            children = self._members[id(branch)]
+        else:
+            children = branch.members if isinstance(branch, Group) else branch.bodies
+        return ((f"{path}/{position}", child) for position, child in enumerate(children))
+
+    def nodes(self) -> Iterator[tuple[str, GraphNode]]:
+        """Every node with its path. A body that many nodes share is visited once."""
+        waiting: list[tuple[str, Branch]] = [("", self.graph)]
+        seen = set()
+        while waiting:
+            path, branch = waiting.pop()
+            if isinstance(branch, GraphNode):
+                yield path, branch
+                if not branch.bodies:
+                    continue
+            if id(branch) not in seen:
+                seen.add(id(branch))
+                waiting += reversed(list(self.below(branch, path)))
+
+    def is_small(self) -> bool:
+        return all(count < MAX_NODES_WITH_CONSTANTS for count, _ in enumerate(self.nodes()))
+
+    def opening(self, constants: bool, everything: bool = False) -> list[str]:
+        """Opens scopes and bodies, outermost first, while they fit. `everything` opens the rest."""
+        top = self._boxes(self.graph, "", constants)
+        count, waiting, opened = len(top), deque(top), []
+        while waiting:
+            path, branch = waiting.popleft()
+            is_plain = isinstance(branch, Group) and branch.kind != "scope"
+            if not can_fold(branch) or (is_plain and not everything):
+                continue
+            inside = self._boxes(branch, path, constants)
+            room = MAX_BOXES if everything or count <= FEW_BOXES else OPENING_BOXES
+            if count + len(inside) <= room:
+                count += len(inside)
+                opened.append(path)
+                waiting += inside
+        return opened
+
+    def fitting(self, wanted: Iterable[str], constants: bool) -> list[str]:
+        """Opens the way to the first path, and to as many of the others as there is room for."""
+        top = self._boxes(self.graph, "", constants)
+        count, closed, opened = len(top), dict(top), {}
+        for rank, target in enumerate(wanted):
+            steps = target.split("/")
+            for path in ("/".join(steps[:end]) for end in range(2, len(steps) + 1)):
+                if path in closed and can_fold(closed[path]):
+                    inside = self._boxes(closed[path], path, constants)
+                    if rank and count + len(inside) > MAX_BOXES:
+                        break
+                    count += len(inside)
+                    opened[path] = closed.pop(path)
+                    closed.update(inside)
+        return list(opened)
+
+    def _boxes(self, branch: Branch, path: str, constants: bool) -> list[tuple[str, Branch]]:
+        """What opening a branch puts on show."""
+        children = list(self.below(branch, path))
+        if isinstance(branch, GraphNode):
+            children = [pair for where, body in children for pair in self.below(body, where)]
+        return [pair for pair in children if constants or not is_literal(pair[1])]

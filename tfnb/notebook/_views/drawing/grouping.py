@@ -1,0 +1,172 @@
+"""Gathers the nodes of a graph into groups that fold: scopes, gradients, repeats and stretches."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tfnb._src.snapshots.records import GraphNode, GraphSnapshot
+from tfnb.notebook._views import wording
+
+MIN_SCOPE = 3  # ops; fewer are easier to read as they are
+MIN_REPEATED = 12
+MAX_PERIOD = 200
+MAX_LEVEL = 200  # members; more are cut into stretches
+STRETCH = 50
+BRANCHING = 12
+MAX_HOISTED = 40
+
+
+@dataclass(eq=False)
+class Group:
+    """Nodes that fold into one box."""
+
+    title: str
+    members: Sequence[Member]
+    kind: str  # "scope", "backward", "repeat", "round" or "stretch"
+
+    @functools.cached_property
+    def nodes(self) -> list[GraphNode]:
+        return [node for member in self.members for node in nodes_of(member)]
+
+
+Member = GraphNode | Group
+
+
+def nodes_of(member: Member) -> list[GraphNode]:
+    return member.nodes if isinstance(member, Group) else [member]
+
+
+def grouped(graph: GraphSnapshot) -> Sequence[Member]:
+    """Returns the top level of a graph."""
+    if graph.kind != "traced":
+        return _tidied(graph.nodes)
+    sides: tuple[list[GraphNode], ...] = [], []
+    for node in graph.nodes:
+        sides[node.is_gradient and node.role in ("op", "constant")].append(node)
+    forward, backward = sides
+    if min(sum(node.role == "op" for node in side) for side in sides) < MIN_SCOPE:
+        return _level(graph.nodes, 0)
+    # It stands where it was traced, so that what uses the gradients comes after it.
+    members, first = (
+        list(_level(forward, 0)),
+        next(i for i, node in enumerate(graph.nodes) if node is backward[0]),
+    )
+    earlier = set(map(id, graph.nodes[:first]))
+    position = sum(id(nodes_of(member)[0]) in earlier for member in members)
+    members.insert(position, Group("backward pass", _level(backward, 0), "backward"))
+    return members
+
+
+def _level(nodes: Sequence[GraphNode], depth: int) -> Sequence[Member]:
+    """Groups nodes by the part of their names at `depth`."""
+    scopes = defaultdict(list)
+    for position, node in enumerate(nodes):
+        *folders, _ = node.name.split("/", depth + 1)
+        scopes[folders[depth] if len(folders) > depth else position].append(node)
+    members: list[Member] = []
+    for scope, inside in scopes.items():
+        if not isinstance(scope, str) or sum(node.role == "op" for node in inside) < MIN_SCOPE:
+            members += inside
+            continue
+        inner = _level(inside, depth + 1) if depth < 20 else _tidied(inside)
+        only = inner[0]
+        if len(inner) == 1 and isinstance(only, Group) and only.kind == "scope":
+            scope, inner = f"{scope}/{only.title}", only.members
+        members.append(Group(scope, inner, "scope"))
+    return _tidied(members)
+
+
+def _tidied(members: Sequence[Member]) -> Sequence[Member]:
+    """Folds repeats and cuts what is still too long. Inputs, variables and results stay outside."""
+
+    def is_end(member: Member) -> bool:
+        return isinstance(member, GraphNode) and member.role in ("input", "variable", "output")
+
+    ends = list(filter(is_end, members))
+    ends = ends if len(ends) <= MAX_HOISTED else []
+    rest = [member for member in members if not (ends and is_end(member))]
+    folded = _in_stretches(list(_with_repeats_folded(rest)))
+    if len(folded) == len(rest):
+        return members
+    results = [end for end in ends if nodes_of(end)[0].role == "output"]
+    return [*(end for end in ends if nodes_of(end)[0].role != "output"), *folded, *results]
+
+
+def _with_repeats_folded(members: Sequence[Member]) -> Iterator[Member]:
+    """Leaves the first round of a Python loop as it is, and makes a group of the others."""
+    units: list[list[Member]] = [[]]  # each op, after the constants that come before it
+    for member in members:
+        units[-1].append(member)
+        if isinstance(member, Group) or member.role == "op":
+            units.append([])
+    tail = units.pop()
+    known: dict[object, int] = {}
+    marks = [known.setdefault(_likeness(unit[-1]), len(known)) for unit in units]
+    following, seen = [0] * len(marks), {}  # type: ignore[var-annotated]
+    for position in reversed(range(len(marks))):
+        following[position] = seen.get(marks[position], len(marks))
+        seen[marks[position]] = position
+
+    position = 0
+    while position < len(units):
+        period, rounds = _repeat_at(marks, following, position)
+        each = [
+            [member for unit in units[start : start + period] for member in unit]
+            for start in range(position, position + period * rounds, period)
+        ]
+        yield from each[0]
+        if rounds > 1:
+            inner: list[Member] = [
+                Group(f"round {number:,}", _in_stretches(members), "round")
+                for number, members in enumerate(each[1:], 2)
+            ]
+            if period < MIN_SCOPE:
+                inner = [member for members in each[1:] for member in members]
+            yield Group(wording.count(rounds - 1, "more round"), _in_stretches(inner), "repeat")
+        position += period * rounds
+    yield from tail
+
+
+def _likeness(member: Member) -> object:
+    if isinstance(member, Group):
+        return member
+    return member.type, member.source, member.source and member.source.columns
+
+
+def _repeat_at(marks: list[int], following: list[int], start: int) -> tuple[int, int]:
+    """Returns the length and count of the rounds that begin here: one of one, if none do."""
+    best, other = (1, 1), start
+    for _ in range(8):
+        other = following[other]
+        period = other - start
+        if other == len(marks) or period > MAX_PERIOD:
+            break
+        first, rounds = marks[start:other], 1
+        while marks[start + rounds * period : start + (rounds + 1) * period] == first:
+            rounds += 1
+        is_long = rounds >= 3 and (rounds - 1) * period >= MIN_REPEATED
+        if is_long and rounds * period > best[0] * best[1]:
+            best = period, rounds
+    return best
+
+
+def _in_stretches(members: list[Member]) -> list[Member]:
+    size, limit = STRETCH, MAX_LEVEL
+    while len(members) > limit:
+        pieces = (members[start : start + size] for start in range(0, len(members), size))
+        members = [Group(_stretch_title(piece), piece, "stretch") for piece in pieces]
+        size, limit = BRANCHING, 2 * BRANCHING
+    return members
+
+
+def _stretch_title(members: Sequence[Member]) -> str:
+    def end(member: Member, side: int) -> str:
+        while isinstance(member, Group) and member.kind == "stretch":
+            member = member.members[side]
+        name = member.title if isinstance(member, Group) else member.label or member.name
+        return wording.clip(name.rpartition("/")[2], 16)
+
+    return f"{end(members[0], 0)} … {end(members[-1], -1)}"

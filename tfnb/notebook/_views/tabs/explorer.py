@@ -1,0 +1,144 @@
+"""One graph to look around in: its drawing, its colourings, and the details of each box."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from tfnb._src.snapshots.records import GraphNode, GraphSnapshot
+from tfnb.notebook._views import drawing, links, wording
+from tfnb.notebook._views.drawing.folding import Tree, can_fold
+from tfnb.notebook._views.drawing.grouping import Group, Member, nodes_of
+from tfnb.notebook._views.drawing.listing import listing
+from tfnb.notebook._views.drawing.outline import Box, outline
+from tfnb.notebook._views.parts import (
+    GAP,
+    Bar,
+    Colouring,
+    Details,
+    Entry,
+    Explorer,
+    Heading,
+    Inline,
+    Paragraph,
+    Part,
+    Question,
+    Scene,
+    Text,
+    code,
+    facts,
+    muted,
+    remark,
+    stack,
+)
+from tfnb.notebook._views.tabs import phrases
+
+MAX_INDEXED = 100_000
+_DEVICE_HUES = ("forward", "backward", "generate", "trace", "failed", "call")
+
+
+def describe(graph: GraphSnapshot, ops: links.Ops) -> Explorer:
+    """Describes a graph, folded as far as it must be to be read."""
+    tree = Tree(graph)
+    nodes = list(itertools.islice(tree.nodes(), MAX_INDEXED))
+    overview = _census(graph.title, [node for _, node in nodes], "Click a node for its details.")
+
+    def answer(request: Any) -> Scene:
+        sideways, constants, wanted = request
+        is_all = wanted == "all"
+        opened = tree.opening(constants, True) if is_all else tree.fitting(wanted, constants)
+        picture = outline(tree, opened, constants)
+        drawn = drawing.draw(picture, ops, sideways, listing(graph))
+        pairs = zip(picture.boxes, drawn.node_keys, strict=True)
+        entries = tuple(Entry(keys, _details(box.member, ops)) for box, keys in pairs)
+        return Scene(
+            drawing=drawn,
+            details=Details(entries, overview),
+            omissions=picture.omissions(),
+            paths=tuple(box.path for box in picture.boxes),
+            open=tuple(opened),
+            constants=constants,
+            colourings=tuple(_colourings(picture.boxes)),
+        )
+
+    constants = tree.is_small()
+    opened = tree.opening(constants)
+    scene = answer([False, constants, opened])
+    index = tuple(
+        (path, " ".join(dict.fromkeys((node.name, node.label, node.type))), drawing.first_key(node))
+        for path, node in nodes
+    )
+    folded = [path for path, top in tree.below(graph, "") if can_fold(top)]
+    likely: list[Any] = [[True, constants, opened], [False, not constants, opened]]
+    if folded:
+        likely += [[False, constants, "all"], [False, constants, []]]
+    for path in folded[:20]:
+        others = [each for each in opened if not f"{each}/".startswith(f"{path}/")]
+        likely.append([False, constants, others if path in opened else [path, *opened]])
+    return Explorer(scene, index, bool(folded), Question(answer, likely))
+
+
+def _colourings(boxes: Sequence[Box]) -> Iterator[Colouring]:
+    members = [nodes_of(box.member) for box in boxes]
+    times = [sum(node.duration_us or 0 for node in nodes) for nodes in members]
+    sizes = [sum(node.output_bytes for node in nodes) for nodes in members]
+    yield from _by_amount("time", "backward", times, wording.duration)
+    yield from _by_amount("memory", "trace", sizes, wording.size)
+
+    used = [sorted({wording.device(node.device) for node in nodes} - {""}) for nodes in members]
+    hues = dict(zip(sorted({*itertools.chain(*used)}), itertools.cycle(_DEVICE_HUES)))
+    if hues:
+        tints = tuple(
+            (hues[each[0]], 0.6 / len(each), ", ".join(each[:3])) if each else ("", 0.0, "")
+            for each in used
+        )
+        legend = (piece for name in list(hues)[:8] for piece in (Bar(0.2, hues[name]), name))
+        yield Colouring("device", tints, phrases.spaced(legend))
+
+
+def _by_amount(
+    label: str, hue: str, amounts: Sequence[Any], words: Callable[[Any], str]
+) -> Iterator[Colouring]:
+    if most := max(amounts, default=0):
+        tints = tuple((hue, round(n / most, 2), words(n)) if n else ("", 0.0, "") for n in amounts)
+        yield Colouring(label, tints, (Bar(0.2, hue), GAP, muted(f"{words(most)} in all its runs")))
+
+
+def _census(title: str, nodes: Sequence[GraphNode], hint: str) -> Part:
+    types = Counter(node.type for node in nodes if node.role == "op")
+    return stack(
+        Heading((code(title, "strong"), GAP, muted(wording.count(types.total(), "op")))),
+        facts(*((wording.clip(name, 20), code(f"{n:,}")) for name, n in types.most_common(10))),
+        remark(hint),
+    )
+
+
+def _details(node: Member, ops: links.Ops) -> Part:
+    if isinstance(node, Group):
+        return _census(node.title, node.nodes, "Double-click it, or press Enter, to unfold it.")
+    op = ops.get(node.op)
+    serial = op.outputs[0] if op and op.outputs else node.tensor or 0
+    tensor, gradient = ops.tensors.get(serial), ops.gradients.get(serial)
+    time = "" if node.duration_us is None else wording.duration(node.duration_us)
+    bodies = ", ".join(f"{body.title} ({len(body.nodes):,})" for body in node.bodies)
+    makes: Inline = code(", ".join(node.outputs)) if node.outputs else ""
+    return stack(
+        Heading((code(node.type, "strong"), GAP, code(node.label, "muted"))),
+        Paragraph(phrases.marked_line(node.source)) if node.source else None,
+        facts(
+            ("error", Text(op.error, "alert") if op and op.error else None),
+            ("name", code(node.name)),
+            ("makes", makes),
+            ("value", phrases.value(tensor) if tensor else None),
+            ("gradient", phrases.value(gradient, "gradient") if gradient else None),
+            ("device", wording.device(node.device)),
+            ("time", f"{time} in {node.runs:,} runs" if node.runs > 1 else time),
+            ("memory", wording.size(node.output_bytes) if node.output_bytes else None),
+            ("removed by", node.fate),
+            ("bodies", bodies),
+        ),
+        Heading(muted("attributes")) if node.attrs else None,
+        facts(*phrases.attributes(node.attrs)),
+    )

@@ -1,0 +1,168 @@
+"""The values of a tensor of any rank: a slice at a time, or as the images that they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tfnb._src.snapshots import slices
+from tfnb._src.snapshots.records import TensorSnapshot
+from tfnb._src.snapshots.slices import Cut
+from tfnb.notebook._views import pixels, wording
+from tfnb.notebook._views.parts import (
+    Flow,
+    Option,
+    Paragraph,
+    Part,
+    Picture,
+    Question,
+    Slicer,
+    choice,
+    muted,
+    remark,
+    stack,
+)
+from tfnb.notebook._views.tabs import matrix
+
+WINDOW = (10, 8)  # rows and columns of numbers
+MAP_SAMPLES = 112  # along each axis
+MAP_SIZE = 200  # pixels on screen
+GALLERY = 8
+MAX_LIKELY = 64
+
+
+def describe(tensor: TensorSnapshot) -> Part | None:
+    """Describes the values: all on demand if they are still there, or else their first corner."""
+    shape = _shape(tensor)
+    if not shape or 0 in shape or tensor.value is None:
+        return matrix.describe(tensor, *WINDOW)
+    if tensor.value.payload is None:
+        return _what_is_left(tensor)
+    numbers = Option("numbers", _numbers(tensor, shape))
+    if image_axes(tensor) is None:
+        return numbers.part
+    images = Option("images" if image_axes(tensor) == 1 else "image", _images(tensor, shape))
+    return choice([numbers, images] if _has_fault(tensor) else [images, numbers])
+
+
+def image_axes(tensor: TensorSnapshot) -> int | None:
+    """How many axes come before those of an image, if the tensor looks like any."""
+    shape = _shape(tensor)
+    if tensor.statistics is None or tensor.dtype.startswith("complex") or len(shape) not in (3, 4):
+        return None
+    if shape[-1] in (1, 3, 4) and min(shape[-3:-1]) >= 8:
+        return len(shape) - 3
+    # A batch of grey squares, such as digits. Signed ones are more likely attention or weights.
+    is_grey = len(shape) == 3 and shape[1] == shape[2] >= 8
+    return 1 if is_grey and (tensor.statistics.minimum or 0) >= 0 else None
+
+
+def _shape(tensor: TensorSnapshot) -> tuple[int, ...]:
+    return tuple(size or 0 for size in tensor.shape or ())
+
+
+def _has_fault(tensor: TensorSnapshot) -> bool:
+    return tensor.statistics is not None and tensor.statistics.first_fault is not None
+
+
+def _what_is_left(tensor: TensorSnapshot) -> Part:
+    corner = matrix.describe(tensor, *WINDOW) if tensor.grid else None
+    return stack(corner, remark(matrix.DROPPED))
+
+
+def _numbers(tensor: TensorSnapshot, shape: tuple[int, ...]) -> Part:
+    cut = Cut((), ()).fitted(shape)
+    room = WINDOW[-len(cut.axes) :]
+    if tensor.statistics and tensor.statistics.first_fault is not None:
+        index = list(map(int, np.unravel_index(tensor.statistics.first_fault, shape)))
+        for axis, length in zip(cut.axes, room, strict=True):
+            index[axis] = max(min(index[axis] - 2, shape[axis] - length), 0)
+        cut = Cut(cut.axes, tuple(index))
+
+    def answer(request: Any) -> Part:
+        return _slice(tensor, Cut(*map(tuple, request)).fitted(shape))
+
+    first = answer(cut)
+    if len(shape) <= 2 and all(size <= fits for size, fits in zip(shape, room, strict=True)):
+        return first
+    likely = [[cut.axes, index] for index in _neighbours(cut, shape, room)]
+    return Slicer(shape, *cut, room, len(shape) > 1, first, Question(answer, likely[:MAX_LIKELY]))
+
+
+def _neighbours(cut: Cut, shape: tuple[int, ...], room: tuple[int, ...]) -> Iterator[list[int]]:
+    """The positions that one slider reaches, those of the axes that are not on show first."""
+    for axis in sorted(range(len(shape)), key=cut.axes.__contains__):
+        last = shape[axis] - dict(zip(cut.axes, room, strict=True)).get(axis, 1)
+        for position in range(min(last + 1, MAX_LIKELY)):
+            if position != cut.index[axis]:
+                yield [*cut.index[:axis], position, *cut.index[axis + 1 :]]
+
+
+def _slice(tensor: TensorSnapshot, cut: Cut) -> Part:
+    payload = tensor.value.payload
+    if payload is None:
+        return _what_is_left(tensor)
+    plane = slices.plane(payload, cut)
+    height, width = plane.shape
+    starts = [0, *(cut.index[axis] for axis in cut.axes)][-2:]
+    rows, columns = min(height, WINDOW[0]), min(width, WINDOW[1])
+    top, left = min(starts[0], height - rows), min(starts[1], width - columns)
+    scale = matrix.largest(tensor)
+    grid = slices.window(plane, top, left, rows, columns)
+    numbers = matrix.shaded(grid, scale, top if payload.ndim > 1 else None, left)
+
+    key = [str(position) for position in cut.index]
+    spans = ((top, rows, height), (left, columns, width))[-len(cut.axes) :]
+    for axis, (start, length, whole) in zip(cut.axes, spans, strict=True):
+        key[axis] = ":" if length == whole else f"{start or ''}:{start + length}"
+    turned = ", transposed" if list(cut.axes) != sorted(cut.axes) else ""
+    is_whole = set(key) == {":"} and not turned
+    note = f"Showing [{', '.join(key)}] of {wording.shape(tensor.shape)}{turned}"
+    values = stack(numbers, remark("" if is_whole else note))
+    if grid.numbers is None or (rows, columns) == (height, width):
+        return values
+
+    few = slices.thinned(plane, (MAP_SAMPLES, MAP_SAMPLES * (4 if height == 1 else 1)))
+    cell = MAP_SIZE / max(height, width)
+    size = (MAP_SIZE, 18) if height == 1 else (max(width * cell, 64), max(height * cell, 40))
+    overview = Picture(
+        pixels.heat_map(few, scale),
+        *map(round, size),
+        description="heat map",
+        caption="" if few.shape == (height, width) else "a sample",
+        window=(left / width, top / height, columns / width, rows / height),
+    )
+    return Flow((overview, values))
+
+
+def _images(tensor: TensorSnapshot, shape: tuple[int, ...]) -> Part:
+    assert tensor.statistics is not None
+    low, high = tensor.statistics.minimum or 0, tensor.statistics.maximum or 0
+    white = 1 if high <= 1 else 255 if tensor.dtype == "uint8" or 64 < high <= 255 else high
+    black, white = (0, white) if low >= 0 else (low, high)
+    legend = muted(f"Black is {wording.number(black)} and white is {wording.number(white)}.")
+
+    def picture(payload: Any, side: int, caption: str) -> Picture:
+        few = slices.thinned(payload, (side, side))
+        zoom = side / max(few.shape[:2])
+        size = (max(round(length * zoom), 1) for length in few.shape[1::-1])
+        return Picture(pixels.photograph(few, black, white), *size, "image", caption)  # type: ignore[call-arg, arg-type]
+
+    if not image_axes(tensor):
+        return stack(picture(tensor.value.payload, 256, ""), Paragraph(legend))
+
+    def answer(request: Any) -> Part:
+        payload, (first,) = tensor.value.payload, Cut((), request[1]).fitted(shape[:1]).index
+        if payload is None:
+            return _what_is_left(tensor)
+        shown = range(first, min(first + GALLERY, shape[0]))
+        return stack(Flow(tuple(picture(payload[n], 84, str(n)) for n in shown)), Paragraph(legend))
+
+    if shape[0] <= GALLERY:
+        return answer([[0], [0]])
+    likely = [[[0], [first]] for first in range(1, min(shape[0] - GALLERY + 1, MAX_LIKELY))]
+    return Slicer(
+        shape[:1], (0,), (0,), (GALLERY,), False, answer([[0], [0]]), Question(answer, likely)
+    )
