@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.provenance import Site
 from tfnb._src.base.shapes import TensorShape
-from tfnb._src.core.devices import Device, Placement
+from tfnb._src.core.devices import Placement
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.snapshots import values
 from tfnb._src.snapshots.sources import SiteKey, site_key
@@ -138,7 +138,6 @@ class OpLog:
         self.raw: list[OpRecord] = []
         self.raw_bytes = 0
         self._raw_sizes: list[int] = []
-        self._device_names: dict[Device, str] = {}
 
     def add(self, record: OpRecord, held_bytes: int = 0) -> None:
         """`held_bytes` is what a raw record keeps alive, at most."""
@@ -148,7 +147,7 @@ class OpLog:
             self.raw_bytes += held_bytes
         else:
             self.records.append(record)
-        key = site_key(record.site), record.definition.name, self.name_of(record.placement.device)
+        key = site_key(record.site), record.definition.name, record.placement.device.name
         tally = self.tallies.get(key)
         if tally is None:
             tally = self.tallies[key] = Tally(record.site)
@@ -158,17 +157,12 @@ class OpLog:
             tally.time += record.end - record.start
             tally.nbytes += record.output_bytes
 
-    def name_of(self, device: Device) -> str:
-        name = self._device_names.get(device)
-        if name is None:
-            name = self._device_names[device] = device.name
-        return name
-
     def fold(self, before: int) -> None:
         """Leaves only counts of the raw ops up to an id, unless they are among the very first."""
         count = bisect.bisect_left(self.raw, before, key=lambda record: record.id)
         room = min(count, max(0, FIRST_OPS - self.records.count))
         for record in self.raw[:room]:
+            record.keeps_values = False  # No tape that is shown has it, or it would be settled.
             self.records.append(record.settle())
         self.records.count += count - room
         self.raw_bytes -= sum(self._raw_sizes[:count])

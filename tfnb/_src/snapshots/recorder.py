@@ -104,6 +104,9 @@ class Recorder(GuardedObserver):
     @event
     def op_ran(self, execution: Execution) -> None:
         op, thread, state = execution.op, self._thread, local.state
+        nbytes = 0
+        for y in execution.outputs:
+            nbytes += payloads.nbytes(y._value) if type(y) is EagerTensor else 0
         record = OpRecord(
             lineage.next_op_id(),
             op,
@@ -115,12 +118,12 @@ class Recorder(GuardedObserver):
             thread.name,
             execution.start,
             execution.end,
-            sum(map(_nbytes, execution.outputs)),
+            nbytes,
             thread.passes[-1][1] if thread.passes else None,
         )
         record.is_raw = True
         record.keeps_values = bool(state.tapes) or execution.error is not None
-        self._add(record, execution.error, record.output_bytes + self._note_inputs(record))
+        self._add(record, execution.error, nbytes + self._note_inputs(record))
         self.eager_count += 1
         for recording in state.tapes:
             if log := self._log_of(recording):
@@ -193,7 +196,6 @@ class Recorder(GuardedObserver):
         if key in self.tapes:  # Of the tapes from one line, the one in use is the one to show.
             log.repeats, self.tapes[key] = self.tapes[key].repeats, log
 
-    @event
     def rule_applied(self, entry: Entry, upstream: Sequence[Any], results: Sequence[Any]) -> None:
         if self._thread.passes and local.state.graph is None:
             self._thread.passes[-1][0].add_step(entry, upstream, results)
@@ -271,10 +273,8 @@ class Recorder(GuardedObserver):
                     self.variables_used.add(x._serial)
             elif size := payloads.nbytes(x._value):
                 total += size
-                if x._device is not device:
-                    ends = self.ops.name_of(x._device), self.ops.name_of(device)
-                    if ends[0] != ends[1]:
-                        self.copies.append(Copy(record.id, *ends, size))
+                if x._device is not device and x._device.name != device.name:
+                    self.copies.append(Copy(record.id, x._device.name, device.name, size))
         return total
 
     def _remember(self, functions: dict[Any, None], function: Any) -> None:
@@ -325,10 +325,6 @@ class Recorder(GuardedObserver):
             for _, path, leaf in names.leaves_in(used):
                 if isinstance(leaf, Variable):
                     self.variable_names.setdefault(names.serial_of(leaf), path)
-
-
-def _nbytes(tensor: Any) -> int:
-    return payloads.nbytes(tensor._value) if type(tensor) is EagerTensor else 0
 
 
 def _describe_node(node: Operation) -> OpRecord:

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from tfnb._src.base import dtypes
 from tfnb._src.core.graph import Operation
 from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.snapshots.findings.words import Words, listing, named_leaves
@@ -16,16 +17,16 @@ from tfnb._src.values.variable import Variable
 MAX_POSITIONS = 3
 MAX_INPUTS = 3
 
+_INEXACT = frozenset(t._torch for t in dtypes.ANY if t.is_floating or t.is_complex)
+
 
 def is_inexact(payload: Any) -> bool:
-    return isinstance(payload, torch.Tensor) and (
-        payload.is_floating_point() or payload.is_complex()
-    )
+    return getattr(payload, "dtype", None) in _INEXACT
 
 
 def is_finite(payload: Any) -> bool:
     """One sum tells, unless that overflows. What is not a float counts as finite."""
-    if not is_inexact(payload):
+    if getattr(payload, "dtype", None) not in _INEXACT:
         return True
     total = payload.sum() if payload.ndim else payload
     return cmath.isfinite(total.item()) or bool(payload.isfinite().all())

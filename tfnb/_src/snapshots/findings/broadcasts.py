@@ -16,6 +16,7 @@ from tfnb._src.base.provenance import GradientSite, Site
 from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import EagerTensor
+from tfnb._src.snapshots import values
 from tfnb._src.snapshots.findings.casebook import Case, Casebook
 from tfnb._src.snapshots.findings.flow import Flow, Step
 from tfnb._src.snapshots.findings.words import Words, named_leaves
@@ -138,7 +139,7 @@ class BroadcastChecks:
             return True
         # One of them may have been reshaped before the recording, or by NumPy.
         pair = (column, vector) if type(column) is EagerTensor else (a, b)
-        x, y = (each._value if type(each) is EagerTensor else None for each in pair)
+        x, y = map(values.current_payload, pair)
         are_at_hand = isinstance(x, torch.Tensor) and isinstance(y, torch.Tensor)
         return are_at_hand and torch.equal(x.flatten(), y.flatten().to(x))  # type: ignore[union-attr, arg-type]
 
@@ -156,8 +157,8 @@ class BroadcastChecks:
         if node is not None:
             return (node.type, node.inputs[0], node.site) if node.inputs else None
         step = self.flow.step(_serial(tensor))
-        if isinstance(step, Step) and step.op is not None and step.inputs:
-            return step.op.name, step.inputs[0], step.site
+        if isinstance(step, Step) and step.inputs:
+            return step.op_type, step.inputs[0], step.site
         return None
 
     def _root(self, tensor: Any) -> Any:
@@ -166,7 +167,7 @@ class BroadcastChecks:
             made = self._maker(tensor)
             if _serial(tensor) in self._outside:
                 tensor = self._outside[_serial(tensor)]
-                if type(tensor) is EagerTensor and not tensor._dtype._is_handle:
+                if type(tensor) is EagerTensor:
                     return tensor
             elif made and made[0] in _SAME_VALUES and not _is_part(tensor, made):
                 tensor = made[1]

@@ -112,7 +112,9 @@ class Inquiry:
         return [
             read
             for point, read in search.returns
-            if search.costs[point] == 0 and search.recording in read.tapes
+            if search.costs[point] == 0
+            and self.notes.number in read.tapes
+            and all(link.op_type != "CustomGradient" for link in next(search.paths_from(point.key)))
         ]
 
     def left(self, op_type: str, site: Site | None, link: Link | None = None) -> Cause:
@@ -175,7 +177,7 @@ class Inquiry:
             reason = f"{SOURCE} is not trainable, so the tape did not watch it"
             hint = f"Make it with `trainable=True`, or {watch}."
         elif isinstance(step, Step) and any(map(self._is_read, step.inputs)):
-            made = self.words.op(step.op.name if step.op else "", step.site, self.site)
+            made = self.words.op(step.op_type, step.site, self.site)
             reason = (
                 f"{SOURCE} is not a variable but the tensor that {made} made from one, and the "
                 "tape did not watch it"
@@ -188,7 +190,7 @@ class Inquiry:
 
     def _is_read(self, serial: int) -> bool:
         step = self.flow.step(serial)
-        return isinstance(step, Step) and step.op is not None and step.op.name == "ReadVariableOp"
+        return isinstance(step, Step) and step.op_type == "ReadVariableOp"
 
     def _outside(self, links: list[Link]) -> Cause:
         # The read of a variable is part of the op that it was read for.

@@ -81,7 +81,7 @@ class Detective(GuardedObserver):
             if "f" in execution.attrs and not in_gradient:
                 self.broadcasts.note_call(execution.attrs["f"], inputs, outputs)
             return
-        if not self.nonfinite.is_idle_at(op):
+        if not self.nonfinite.is_idle_at(op, outputs):
             given, results = payloads_of(inputs), payloads_of(outputs)
             self.nonfinite.note(op, given, results, execution.site, in_gradient)
         if not in_gradient and (op.name in BROADCASTING or self.broadcasts.suspects):
@@ -94,7 +94,7 @@ class Detective(GuardedObserver):
             placement = placement_of(node, local.state.placement().device)
             if placement.is_fallback:
                 self._report_fallback(op.name, site, placement)
-        if op.name not in _OPENED_UP and not self.nonfinite.is_idle_at(op):
+        if op.name not in _OPENED_UP:
             in_gradient = type(site) is GradientSite or self._thread.depth > 0
             self.nonfinite.note(op, inputs, results, site, in_gradient, node)
 

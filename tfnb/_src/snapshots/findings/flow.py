@@ -16,11 +16,9 @@ import numpy as np
 
 from tfnb._src.autodiff.recording import Recording
 from tfnb._src.base import dtypes, provenance
-from tfnb._src.base.dtypes import DType
 from tfnb._src.base.provenance import Site
 from tfnb._src.core.context import local
 from tfnb._src.core.observer import Execution
-from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.signature import Effect
 from tfnb._src.core.tensor import EagerTensor, next_serial
 
@@ -33,17 +31,19 @@ MAX_FUNCTIONS = 64
 MAX_WATCHES = 10_000
 
 
-@dataclass(slots=True)
-class Step:
-    """How one tensor was made, or how one variable was written to."""
+class Step(NamedTuple):
+    """How one tensor was made, or how one variable was written to.
 
-    op: OpDef | None  # None for the making of a variable
+    It is stored as a plain tuple of numbers, names and code, which the cycle collector passes over.
+    """
+
+    op_type: str  # "tf.Variable" for the making of one
     inputs: Sequence[int]  # 0 for a Python value
     site: Site | None
-    tapes: tuple[Recording, ...]
+    tapes: tuple[int, ...]  # the numbers of those that were open
     in_gradient: bool
-    dtype: DType | None  # None for a write
-    index: int  # among the outputs, or of the variable among the inputs
+    dtype: str  # empty for a write
+    position: int  # among the outputs, or of the variable among the inputs
     function: Any = None  # a weak reference to what it called
 
 
@@ -54,7 +54,7 @@ class Read:
     time: int
     serial: int
     site: Site | None
-    tapes: tuple[Recording, ...]
+    tapes: tuple[int, ...]
     is_float: bool
     shape: tuple[int, ...]
     number: Any = None  # the value, if it is just one
@@ -76,6 +76,7 @@ class Import:
 class TapeNotes:
     """When a tape was open, and when it was asked to watch what."""
 
+    number: int = field(default_factory=next_serial)
     spans: list[list[float]] = field(default_factory=list)
     watches: dict[int, tuple[int, Site | None]] = field(default_factory=dict)
     site: Site | None = None
@@ -96,16 +97,19 @@ class Flow:
             earlier.tapes if earlier else weakref.WeakKeyDictionary()
         )
         self.latest_tapes: deque[Recording] = deque(maxlen=8)
-        self._steps: dict[int, Step | Import] = {}
-        self._older_steps: dict[int, Step | Import] = {}
+        self._steps: dict[int, Any] = {}
+        self._older_steps: dict[int, Any] = {}
         self._steps_since = self.start
         self._writes: dict[int, deque[int]] = {}
         self._functions: deque[Any] = deque(maxlen=MAX_FUNCTIONS)
+        self._numbered: tuple[Any, tuple[int, ...]] = (), ()
         self._end: float = float("inf")
 
     def step(self, serial: int) -> Step | Import | None:
         found = self._steps.get(serial) or self._older_steps.get(serial)
-        return found or (self.earlier.step(serial) if self.earlier else None)
+        if found is None and self.earlier is not None:
+            return self.earlier.step(serial)
+        return Step(*found) if type(found) is tuple else found
 
     def covers(self, serial: int) -> bool:
         """Whether a tensor was made in sight. If so and it has no step, no op made it."""
@@ -118,27 +122,42 @@ class Flow:
         return [*earlier, *self._writes.get(handle, ())]
 
     def note_op(self, run: Execution, in_gradient: bool) -> None:
-        op, steps, site, tapes = run.op, self._steps, run.site, local.state.tapes
+        op, steps, site, tapes = run.op, self._steps, run.site, self._open_tapes()
         inputs = tuple([getattr(x, "_serial", 0) for x in run.inputs])
         effect, called = op.effect, None
         if op.signature.function_attrs and (function := run.attrs.get("f")) is not None:
             effect, called = function.effect, weakref.ref(function)
             self._functions.append(function)
         for index, y in enumerate(run.outputs):
-            steps[y._serial] = Step(op, inputs, site, tapes, in_gradient, y._dtype, index, called)
+            steps[y._serial] = (
+                op.name,
+                inputs,
+                site,
+                tapes,
+                in_gradient,
+                y._dtype.name,
+                index,
+                called,
+            )
         if effect is Effect.WRITES_STATE:
             for index, x in enumerate(run.inputs):
                 if inputs[index] and x._dtype is dtypes.resource:
-                    write = Step(op, inputs, site, tapes, in_gradient, None, index, called)
+                    write = op.name, inputs, site, tapes, in_gradient, "", index, called
                     self._note_write(inputs[index], write)
         if len(steps) > WINDOW:
             self._forget_the_oldest()
 
+    def _open_tapes(self) -> tuple[int, ...]:
+        tapes = local.state.tapes
+        if tapes is not self._numbered[0]:
+            self._numbered = tapes, tuple([self.notes_on(each).number for each in tapes])
+        return self._numbered[1]
+
     def note_variable(self, handle: int, initial: int) -> None:
         site = provenance.user_site()
-        self._note_write(handle, Step(None, [handle, initial], site, (), False, None, 0))
+        self._note_write(handle, ("tf.Variable", (handle, initial), site, (), False, "", 0))
 
-    def _note_write(self, handle: int, step: Step) -> None:
+    def _note_write(self, handle: int, step: tuple[Any, ...]) -> None:
         key = next_serial()
         self._steps[key] = step
         if handle not in self._writes:
@@ -156,7 +175,7 @@ class Flow:
         if type(tensor) is EagerTensor and tensor._dtype._torch is not None:
             payload, is_float = tensor._value, tensor._dtype._is_differentiable
             site, shape = provenance.user_site(), tuple(payload.shape)
-            read = Read(next_serial(), tensor._serial, site, local.state.tapes, is_float, shape)
+            read = Read(next_serial(), tensor._serial, site, self._open_tapes(), is_float, shape)
             read.number = payload.item() if is_float and payload.numel() == 1 else None
             self.reads.append(read)
 
@@ -172,8 +191,8 @@ class Flow:
         if is_numpy:
             same = (r for r in reversed(self.reads) if r.is_float and r.array and r.array() is data)
             same_as = next(same, None)
-            for recording in same_as.tapes if same_as else ():
-                self.notes_on(recording).has_returns = True
+            for notes in list(self.tapes.values()) if same_as and same_as.tapes else ():
+                notes.has_returns |= notes.number in same_as.tapes  # type: ignore[union-attr]
         number = data if type(data) in (int, float) else None
         shape = tuple(tensor._value.shape)
         self._steps[tensor._serial] = Import(
@@ -190,15 +209,15 @@ class Flow:
             if tape and recording.producers:
                 notes.is_adopted = True
                 notes.spans.append([0, float("inf") if tape._is_open else self.start])
-                self._adopt(recording)
+                self._adopt(recording, notes.number)
         return notes
 
-    def _adopt(self, recording: Recording) -> None:
+    def _adopt(self, recording: Recording, number: int) -> None:
         for entry in recording.entries()[-WINDOW:]:
             for index, serial in enumerate(entry.outputs):
                 if serial in recording.producers and self.step(serial) is None:
-                    fields = entry.site, (recording,), False, dtypes.float32, index
-                    self._steps[serial] = Step(entry.op, entry.inputs, *fields)
+                    fields = entry.site, (number,), False, "float32", index
+                    self._steps[serial] = Step(entry.op.name, entry.inputs, *fields)
 
     def note_opening(self, recording: Recording) -> None:
         spans = self.notes_on(recording).spans
@@ -224,5 +243,6 @@ class Flow:
         """Lets go of what must not outlive the recording. Flows never form a chain."""
         self._end = next_serial()
         self._functions.clear()
+        self._numbered = (), ()
         if self.earlier is not None:
             self.earlier.earlier = None

@@ -21,6 +21,7 @@ from tfnb._src.base.provenance import GradientSite, Site
 from tfnb._src.core.graph import Operation
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.signature import Effect
+from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.ops.variables import VariableCell
 from tfnb._src.snapshots.findings import bad_numbers
 from tfnb._src.snapshots.findings.bad_numbers import has_nan, is_finite
@@ -94,12 +95,18 @@ class NonfiniteChecks:
         self._in_a_list: _Mark | None = None  # Tensor lists cannot be marked.
         self._of_this_rule: list[Origin] = []
         self._is_spoiled = False  # the target of the backward pass is not finite
+        self._spoiled_by: Origin | None = None
         self._seen: Counter[Hashable] = Counter()
         self._descriptions: dict[Hashable, str] = {}
 
-    def is_idle_at(self, op: OpDef) -> bool:
-        """Whether `note` would surely do nothing."""
-        return not self._marks and not _needs_test(op)
+    def is_idle_at(self, op: OpDef, outputs: Sequence[Any]) -> bool:
+        """Whether `note` would do nothing for an eager op. Nearly always, this is all that runs."""
+        if self._marks or self._in_a_list:
+            return False
+        for y in outputs if _needs_test(op) else ():
+            if type(y) is EagerTensor and not is_finite(y._value):
+                return False
+        return True
 
     def note(
         self,
@@ -133,8 +140,12 @@ class NonfiniteChecks:
         node: Operation | None,
     ) -> None:
         had_any = not all(map(is_finite, inputs))
-        if (had_any and not has_nan(result)) or (in_gradient and self._is_spoiled):
-            return  # The first is an Inf that the user put there, such as a mask.
+        if in_gradient and self._is_spoiled:  # It is one more effect of what spoiled the target.
+            if self._spoiled_by is not None:
+                self._mark(result, _Mark(self._spoiled_by, True, False, False))
+            return
+        if had_any and not has_nan(result):
+            return  # It is an Inf that the user put there, such as a mask.
         key = self.words.spot(site), op.name
         self._seen[key] += 1
         if in_gradient:
@@ -204,9 +215,11 @@ class NonfiniteChecks:
 
     def start_backward(self, targets: Sequence[Any]) -> None:
         self._of_this_rule.clear()
+        self._spoiled_by = None
         self._is_spoiled = not all(map(is_finite, targets))
         for target in targets if self._is_spoiled else ():
             if mark := self._marks.get(id(target)):
+                self._spoiled_by = mark.origin
                 self._judge(mark)
 
     def note_rule(self, entry: Any) -> None:

@@ -19,7 +19,7 @@ from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.provenance import GradientSite, Site
 from tfnb._src.core.graph import Operation, SymbolicTensor
-from tfnb._src.core.op_def import OpDef
+from tfnb._src.core.op_def import OpDef, registry
 from tfnb._src.core.signature import Effect
 from tfnb._src.snapshots.findings.flow import Flow, Import, Read, Step
 
@@ -110,7 +110,8 @@ class Search:
     def __init__(self, flow: Flow, recording: Recording, targets: Sequence[Any]) -> None:
         """Each target is a tensor or a serial number."""
         self.flow, self.recording = flow, recording
-        self.spans = flow.notes_on(recording).spans
+        self.notes = flow.notes_on(recording)
+        self.spans = self.notes.spans
         self.unknown: list[int] = []  # tensors whose making was not seen
         self.returns: list[tuple[Point, Read]] = []  # arrays that `.numpy()` gave, come back in
         self.costs: dict[Point, int] = {}
@@ -172,9 +173,9 @@ class Search:
                 self.unknown.append(point.key)
             return iter(())
         use = self._use_of_step(step, point.key)
-        if step.dtype is None:
-            return self._behind_write(point, use, step.index)
-        return self._behind_result(point, use, step.index, step.dtype)
+        if not step.dtype:
+            return self._behind_write(point, use, step.position)
+        return self._behind_result(point, use, step.position, dtypes.as_dtype(step.dtype))
 
     def _behind_result(
         self, point: Point, use: _Use, index: int, dtype: DType
@@ -225,7 +226,7 @@ class Search:
             step = self.flow.step(key)
             if key < before and isinstance(step, Step):
                 yield Point(key, None, True)
-                if step.op is None or step.op.name == "AssignVariableOp":
+                if step.op_type in ("tf.Variable", "AssignVariableOp"):
                     return
 
     def _behind_write(
@@ -270,13 +271,13 @@ class Search:
         for age, read in enumerate(reversed(earlier), 1):
             if data.number is not None and data.number == read.number:
                 yield self._export(point, read, 0)
-            elif self.recording in read.tapes or (data.is_numpy and data.shape == read.shape):
+            elif self.notes.number in read.tapes or (data.is_numpy and data.shape == read.shape):
                 yield self._export(point, read, age + len(earlier) * (data.shape != read.shape))
 
     def _decisions(self, target: Point) -> Iterator[tuple[Point, Link | None]]:
         """Conditions and indices that Python read. They leave no trace in the dataflow."""
         for read in self.flow.reads:
-            if not read.is_float and self.recording in read.tapes and read.time < target.key:
+            if not read.is_float and self.notes.number in read.tapes and read.time < target.key:
                 yield self._export(target, read, 1)
 
     def _export(self, point: Point, read: Read, doubt: int) -> tuple[Point, Link]:
@@ -285,12 +286,12 @@ class Search:
 
     def _use_of_step(self, step: Step, key: int) -> _Use:
         function = step.function and step.function()
-        op_type = function.name.removesuffix("_forward") if function else _type_of(step.op)
-        missed = None
-        if self.recording not in step.tapes:
+        op_type = function.name.removesuffix("_forward") if function else step.op_type
+        op, missed = registry.get(step.op_type), None
+        if self.notes.number not in step.tapes:
             missed = Missed(self._when(key) or "elsewhere", op_type, step.site, step.in_gradient)
         link = Link(op_type, step.site, key, missed=missed)
-        use = _Use(step.op, step.inputs, link, None, step.in_gradient, [function] * bool(function))
+        use = _Use(op, step.inputs, link, None, step.in_gradient, [function] * bool(function))
         # The results of one call share a list of inputs, and must share its scope too.
         return self._uses.setdefault(id(step.inputs), _with_scopes(use)) if function else use
 
@@ -326,10 +327,6 @@ class Search:
                     if x._dtype is dtypes.resource and node.effect is Effect.WRITES_STATE:
                         writers.setdefault(x._serial, []).append((node, position))
         return self._writers[graph]
-
-
-def _type_of(op: OpDef | None) -> str:
-    return "tf.Variable" if op is None else op.name
 
 
 def _bodies(node: Operation) -> list[Any]:

@@ -164,7 +164,7 @@ class TraceChecks:
             used = {x._serial for node in nodes for x in node.inputs}
             used.update(y._serial for y in function.outputs)
             # A forward half is a copy without the nodes that nothing needs.
-            pending += filter(None, [getattr(function, "original", None)])
+            pending += filter(None, [getattr(getattr(function, "split", function), "original", None)])
             for node in nodes:
                 pending += node.functions
                 if node.type in _WRITES and node.outputs[0]._serial not in used:

@@ -74,8 +74,10 @@ def _one_leaf(thing: Any, name: str) -> Any:
 
 def _tape_of(flow: Flow, target: int, namespace: Mapping[str, Any]) -> Recording | None:
     """The innermost tape that saw the target made, or else the latest that it could be meant for."""
-    if tapes := getattr(flow.step(target), "tapes", None):
-        return tapes[-1]
+    alive = {notes.number: recording for recording, notes in flow.tapes.items()}
+    for number in reversed(getattr(flow.step(target), "tapes", ())):
+        if number in alive:
+            return alive[number]
     for tape in reversed(list(namespace.values())):
         if isinstance(tape, GradientTape) and target in tape._recording.producers:
             return tape._recording
