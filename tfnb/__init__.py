@@ -45,6 +45,8 @@ from tfnb.version import VERSION as __version__
 
 # Names that are loaded on first use, and where each comes from.
 _LAZY: dict[str, str] = {
+    "__internal__": "tfnb._src.keras.internal:NAMES",
+    **dict.fromkeys(["initializers", "losses", "metrics", "optimizers"], "tfnb.keras"),
     "as_string": "tfnb._src.library.strings.elementwise",
     "fingerprint": "tfnb._src.library.strings.elementwise",
     "edit_distance": "tfnb._src.library.sparse.distances",

@@ -5,5 +5,7 @@ from tfnb._src.devices.asynchronous import async_clear_error, async_scope
 __all__ = ["async_clear_error", "async_scope"]
 
 _LAZY = {
+    "dtensor": "tfnb._src.keras.private_modules",
+    "DynamicRaggedShape": "tfnb._src.library.ragged.dynamic_shape",
     "RowPartition": "tfnb._src.values.ragged.partition",
 }

@@ -123,7 +123,8 @@ class StagedLoop:
         if slot is not self.may_be_unset:
             problem = f"{slot.label} has no value, since the loop that assigns it did not run."
             Assert(self.enters, [problem])
-        shapes = [leaf.shape for leaf in nest.flatten(value, expand_composites=True)]
+        known = nest.map_structure(lambda x: getattr(x, "_type_spec", None) or x.shape, value)
+        shapes = flat_invariants(value, known)
         self.builder.carry(slot.label, filler_for(value), shapes)
         self.carried.append(slot)
         return value

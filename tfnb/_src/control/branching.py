@@ -98,6 +98,10 @@ class Choice:
                 _check_agreement(label, first, other)
         captures = shared_captures(graphs)
         outputs = self.run([graph.as_function(captures) for graph in graphs], captures)
+        # A ragged or sparse result has only the static shape that all the branches agree on.
+        graphs[0].structured_outputs = nest.map_structure(
+            _common_type, *(graph.structured_outputs for graph in graphs), check_types=False
+        )
         return graphs[0].restructure(outputs)
 
     def run(self, branches: Sequence[GraphFunction], inputs: Sequence[Tensor]) -> Sequence[Any]:
@@ -115,6 +119,13 @@ class Choice:
         types = branches[0].output_dtypes
         outputs = self.definition(self.selector, list(inputs), Tout=types, name=self.name, **attrs)
         return outputs[:count]
+
+
+def _common_type(first: Any, *others: Any) -> Any:
+    if not hasattr(getattr(first, "_type_spec", None), "_with_shape"):
+        return first
+    shape = first.shape.most_specific_common_supertype(other.shape for other in others)
+    return first._type_spec._with_shape(shape)
 
 
 def _with_one_sparsity(graphs: Sequence[FuncGraph], results: Any, labels: Sequence[str]) -> Any:

@@ -71,18 +71,21 @@ class LoopBuilder:
     def carry(self, label: str, initial: Any, shapes: Sequence[TensorShape] | None = None) -> Any:
         """Adds a loop variable, which may be a nest, and returns it as the body sees it.
 
-        `shapes` has the shape that each of its tensors keeps. By default that is its first.
+        `shapes` has the shape that each of its tensors keeps. By default that is its first. For a
+        ragged or sparse tensor it has one spec, since the number of values may always change.
         """
+        template, shapes = _with_specs(initial, shapes)
         leaves = nest.flatten(initial, expand_composites=True)
         tensors = [convert_to_tensor(leaf) for leaf in leaves]
         inside = []
-        for tensor, shape in zip(tensors, shapes or [x.shape for x in tensors], strict=True):
+        for tensor, shape in zip(tensors, shapes, strict=True):
+            shape = tensor.shape if shape is None else shape
             if not tensor.shape.is_compatible_with(shape):
                 raise ValueError(f"{label} has shape {tensor.shape}, but its invariant is {shape}.")
             inside.append(self.body.add_parameter(tensor._dtype, shape, _node_name(label)))
         self._initial += tensors
         with self.body.as_default():
-            self._carried.append((label, nest.refill(initial, iter(inside), True)))
+            self._carried.append((label, nest.refill(template, iter(inside), True)))
         return self._carried[-1][1]
 
     def finish(self, results: Sequence[Any], test: Callable[..., Any]) -> list[Any]:
@@ -105,13 +108,31 @@ class LoopBuilder:
         return self.body.restructure(final)
 
 
+def _with_specs(value: Any, invariants: Sequence[Any] | None) -> tuple[Any, list[Any]]:
+    """The nest with a spec for each ragged or sparse tensor, and a shape or None for each part."""
+    given, leaves, shapes = iter(invariants or ()), [], []
+    for leaf in nest.flatten(value):
+        if _has_own_shape(leaf):
+            leaf = next(given, leaf._type_spec)
+            shapes += [part.shape for part in nest.flatten(leaf, expand_composites=True)]
+        else:
+            shapes += [next(given, None) for _ in nest.flatten(leaf, expand_composites=True)]
+        leaves.append(leaf)
+    return nest.refill(value, iter(leaves)), shapes
+
+
+def _has_own_shape(value: Any) -> bool:
+    """Whether it is a composite whose shape is not that of any of its parts."""
+    return isinstance(value, nest.CompositeTensor) and hasattr(value._type_spec, "_with_shape")
+
+
 def _node_name(label: str) -> str:
     """The last word of a label: `x` for "'x'", and `round` for "The round"."""
     words = re.findall(r"[A-Za-z]\w*", label, re.ASCII)
     return words[-1] if words else "loop_variable"
 
 
-def flat_invariants(value: Any, invariants: Any) -> list[TensorShape]:
+def flat_invariants(value: Any, invariants: Any) -> list[Any]:
     """The shape that each tensor of a loop variable keeps, from a nest of shapes or specs."""
     items = nest.children(value)
     if items is not None:
@@ -121,6 +142,9 @@ def flat_invariants(value: Any, invariants: Any) -> list[TensorShape]:
         return [
             shape for pair in zip(items, given, strict=True) for shape in flat_invariants(*pair)
         ]
+    if _has_own_shape(value):
+        is_spec = isinstance(invariants, TypeSpec)
+        return [invariants if is_spec else value._type_spec._with_shape(invariants)]
     if isinstance(invariants, TypeSpec):
         return [spec.shape for spec in nest.flatten(invariants, expand_composites=True)]
     if isinstance(value, nest.CompositeTensor):
@@ -140,6 +164,13 @@ def _next_value(label: str, before: Any, after: Any) -> Any:
         else convert_to_tensor(new, dtype_hint=old.dtype)
         for old, new in zip(nest.flatten(before), nest.flatten(after), strict=True)
     ]
+    for place, (old, new) in enumerate(zip(nest.flatten(before), leaves, strict=True)):
+        if _has_own_shape(old) and isinstance(new, type(old)):
+            if not old.shape.is_compatible_with(new.shape):
+                raise ValueError(f"{label} has shape {old.shape}, but {new.shape} after one round.")
+            parts = nest.flatten(new, expand_composites=True)
+            if len(parts) == len(nest.flatten(old, expand_composites=True)):
+                leaves[place] = nest.refill(old, iter(parts), expand_composites=True)
     after = nest.refill(before, iter(leaves))
     olds, news = (nest.flatten(each, expand_composites=True) for each in (before, after))
     if len(olds) != len(news) or any(new is None for new in news):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -24,14 +25,37 @@ def overloadable(function: _Function) -> _Function:
         try:
             return function(*args, **kwargs)
         except (TypeError, ValueError):
-            leaves = nest.flatten([args, list(kwargs.values())]) if overloads else []
-            for cls, version in overloads.items():
-                if any(isinstance(leaf, cls) for leaf in leaves):
-                    return version(*args, **kwargs)
-            raise
+            version = _version_for(dispatch_on_type, [args, list(kwargs.values())])
+            if version is None:
+                raise
+        return version(*args, **kwargs)
 
     dispatch_on_type.overloads = overloads  # type: ignore[attr-defined]
     return cast(_Function, dispatch_on_type)
+
+
+def _version_for(function: Any, arguments: list[Any]) -> Callable[..., Any] | None:
+    """A registered overload, or else one from the module that an argument's class names.
+
+    That module is imported only now. Its `OVERLOADS` has a version for each function's name.
+    """
+    classes = dict.fromkeys(map(type, _leaves(arguments)))
+    for cls, version in function.overloads.items():
+        if any(issubclass(each, cls) for each in classes):
+            return version
+    for cls in classes:
+        if module := getattr(cls, "_overloads_module", None):
+            version = importlib.import_module(module).OVERLOADS.get(function.__name__)
+            if version is not None:
+                return functools.partial(version, function)
+    return None
+
+
+def _leaves(arguments: list[Any]) -> list[Any]:
+    try:
+        return nest.flatten(arguments)
+    except (TypeError, ValueError):  # the function's own complaint is the one to show
+        return []
 
 
 def overload(function: Any, cls: type) -> Callable[[_Function], _Function]:

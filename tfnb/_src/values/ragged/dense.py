@@ -99,7 +99,7 @@ def from_tensor(tensor: Any, lengths: Any, padding: Any, ragged_rank: int, dtype
     if ragged_rank <= 0:
         raise ValueError(f"`ragged_rank` must be positive, not {ragged_rank}.")
     tensor = convert_to_tensor(tensor)
-    if isinstance(lengths, (list, tuple)) and lengths and convert_to_tensor(lengths[0]).shape:
+    if isinstance(lengths, (list, tuple)) and lengths and convert_to_tensor(lengths[0]).ndim:
         if ragged_rank not in (1, len(lengths)):
             raise ValueError(f"`lengths` has {len(lengths)} levels, not {ragged_rank}.")
         return _cut_to(rows.with_ragged_rank(tensor, len(lengths), dtype), list(lengths))

@@ -1,0 +1,1 @@
+"""tf.ragged, and the versions of ordinary functions for ragged tensors."""

@@ -1,0 +1,1 @@
+"""tf.sparse, and the versions of ordinary functions for sparse tensors."""

@@ -1,0 +1,83 @@
+"""Regular expressions. RE2 runs them, as in TensorFlow, so no pattern takes exponential time."""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any
+
+import re2
+
+from tfnb._src.base import dtypes
+from tfnb._src.core.op_def import op
+from tfnb._src.core.signature import Bool, String
+from tfnb._src.ops.strings.elements import each, elementwise, scalar_text
+
+_REWRITE_PART = re.compile(rb"\\([0-9\\]?)")
+
+
+@functools.lru_cache(maxsize=128)
+def _compiled(pattern: bytes) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")
+        raise ValueError(f"Invalid pattern {pattern!r}: {reason}") from None
+
+
+@elementwise
+@op(host_only=True)
+def RegexFullMatch(input: String, pattern: String) -> Bool:
+    """Whether the pattern matches all of each string."""
+    match = _compiled(scalar_text(pattern, "pattern")).fullmatch
+    return each(lambda text: match(text) is not None, input, dtypes.bool_)
+
+
+def _rewriter(rewrite: bytes, groups: int) -> Callable[[Any], bytes]:
+    """What a match becomes. A backslash comes before a group's number, or another backslash."""
+    first, *rest = _REWRITE_PART.split(rewrite)
+    pairs = list(zip(rest[::2], rest[1::2], strict=True))
+    if any(not code or (code.isdigit() and int(code) > groups) for code, _ in pairs):
+        raise ValueError(
+            f"In the rewrite {rewrite!r}, a backslash must come before another, or before the "
+            f"number of a group from 0 to {groups}"
+        )
+
+    def expand(match: Any) -> bytes:
+        parts = (
+            (match[int(code)] or b"" if code.isdigit() else code) + text for code, text in pairs
+        )
+        return first + b"".join(parts)
+
+    return expand if pairs else lambda match: first
+
+
+@elementwise
+@op(host_only=True)
+def RegexReplace(
+    input: String, pattern: String, rewrite: String, *, replace_global: bool = True
+) -> String:
+    """Replaces each match, or only the first."""
+    compiled = _compiled(scalar_text(pattern, "pattern"))
+    expand = _rewriter(scalar_text(rewrite, "rewrite"), compiled.groups)
+
+    def replace(text: bytes) -> bytes:
+        pieces: list[bytes] = []
+        done = 0
+        for match in compiled.finditer(text):
+            start, end = match.span()
+            # Unlike Python, RE2 has no empty match just after another, or inside a character.
+            if (
+                start == end
+                and pieces
+                and (start == done or b"\x80" <= text[end : end + 1] < b"\xc0")
+            ):
+                continue
+            pieces += text[done:start], expand(match)
+            done = end
+            if not replace_global:
+                break
+        return b"".join(pieces) + text[done:]
+
+    return each(replace, input)
