@@ -6,8 +6,8 @@ import pytest
 import tfnb
 from tfnb._src.core import context, devices
 
-# These are scripts for real TensorFlow, which test_lessons.py runs.
-collect_ignore = ["tests/sessions/lessons"]
+# The lessons are scripts, which test_lessons.py runs. Importing tf.keras turns the alias on.
+collect_ignore = ["tests/sessions/lessons", "tfnb/keras.py"]
 pytest.register_assert_rewrite("tests.cases.checks")
 
 

@@ -4,4 +4,6 @@ from tfnb._src.tracing.concrete_function import ConcreteFunction
 from tfnb._src.tracing.function import Function as PolymorphicFunction
 from tfnb._src.tracing.trace_types import TraceType
 
-__all__ = ["ConcreteFunction", "PolymorphicFunction", "TraceType"]
+GenericFunction = PolymorphicFunction
+
+__all__ = ["ConcreteFunction", "GenericFunction", "PolymorphicFunction", "TraceType"]

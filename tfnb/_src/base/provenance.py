@@ -33,11 +33,12 @@ def of_gradient(site: Site | None, op_type: str) -> Site | None:
 GENERATED_PREFIX = "<tfnb "
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _NOT_USER_CODE = (_PACKAGE, GENERATED_PREFIX, contextlib.__file__)
+_KERAS = f"{os.sep}keras{os.sep}src{os.sep}"  # a line inside Keras is none that the user can change
 
 
 class _IsRuntimeFile(dict[str, bool]):
     def __missing__(self, filename: str) -> bool:
-        self[filename] = verdict = filename.startswith(_NOT_USER_CODE)
+        self[filename] = verdict = filename.startswith(_NOT_USER_CODE) or _KERAS in filename
         return verdict
 
 

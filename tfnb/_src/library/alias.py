@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.util
 import sys
@@ -11,6 +12,8 @@ from typing import Any
 
 ALIAS = "tensorflow"
 PACKAGE = "tfnb"
+KERAS = "keras._tf_keras.keras"  # the form of Keras that is `tf.keras`
+_FOR_KERAS = "tfnb._src.keras.private_modules"
 
 
 class AliasImporter:
@@ -23,14 +26,28 @@ class AliasImporter:
     def __init__(self, alias: str) -> None:
         self._alias = alias
 
-    def _own_name(self, name: str) -> str:
-        return PACKAGE + name.removeprefix(self._alias)
+    def _real_name(self, name: str) -> str:
+        _, _, path = name.partition(".")
+        if path.startswith("keras."):
+            return KERAS + path.removeprefix("keras")
+        return f"{PACKAGE}.{path}" if path else PACKAGE
+
+    def _is_only_for_keras(self, name: str) -> bool:
+        path = name.partition(".")[2]
+        is_inner = path.startswith(("python.", "compiler"))
+        return is_inner and importlib.import_module(_FOR_KERAS).has(path)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if not f"{name}.".startswith(f"{self._alias}."):
+        if not f"{name}.".startswith((f"{self._alias}.", f"{PACKAGE}.keras.")):
             return None
-        is_private = "._" in name
-        own = None if is_private else importlib.util.find_spec(self._own_name(name))
+        if name == f"{PACKAGE}.keras":
+            return None
+        if self._is_only_for_keras(name):
+            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        own = None
+        if "._" not in name:
+            with contextlib.suppress(ModuleNotFoundError):  # its package is one for Keras
+                own = importlib.util.find_spec(self._real_name(name))
         if own is None:
             # Returning None would let the next finder load a private module under this name.
             raise ModuleNotFoundError(
@@ -46,7 +63,12 @@ class AliasImporter:
 
     def exec_module(self, blank: ModuleType) -> None:
         # An import gives whatever is in `sys.modules` once the module has run.
-        sys.modules[blank.__name__] = importlib.import_module(self._own_name(blank.__name__))
+        name = blank.__name__
+        if self._is_only_for_keras(name):
+            module = importlib.import_module(_FOR_KERAS).filled(blank, name.partition(".")[2])
+        else:
+            module = importlib.import_module(self._real_name(name))
+        sys.modules[name] = module
 
 
 _IMPORTER = AliasImporter(ALIAS)

@@ -17,7 +17,7 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.dispatch import device_for_result
 from tfnb._src.core.graph import Graph, SymbolicTensor
 from tfnb._src.core.op_def import OpDef, registry
-from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
+from tfnb._src.core.tensor import EagerTensor, Operand, Tensor, next_serial
 from tfnb._src.ops import variables as ops
 from tfnb._src.ops.indexed_slices import IndexedSlices
 from tfnb._src.ops.variable_updates import ResourceScatterAdd, ResourceScatterSub
@@ -122,6 +122,7 @@ class Variable(Operand, SparseAccess, SessionAccess, Trackable, metaclass=Interc
 
     def _describe(self, value: Tensor, shape: Any, validate_shape: bool) -> None:
         self._dtype: DType = value._dtype
+        self._unique_id = next_serial()  # Keras's optimisers know a variable by this
         self._shape = value.shape if shape is None else as_shape(shape)
         if not self._shape.is_compatible_with(value.shape):
             raise ValueError(
@@ -302,6 +303,7 @@ class Variable(Operand, SparseAccess, SessionAccess, Trackable, metaclass=Interc
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        self._unique_id = next_serial()
         with context.building(None):
             self._hold(convert_to_tensor(state["_handle"], self._dtype))
 

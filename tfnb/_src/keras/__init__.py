@@ -1,0 +1,1 @@
+"""What real Keras needs besides TensorFlow's public interface. Every such shim is here."""
