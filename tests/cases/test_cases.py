@@ -12,7 +12,7 @@ from tfnb._src.core.op_def import load_all_ops, registry
 load_all_ops()
 
 # Ops of our own, which TensorFlow expresses in other ways. docs/architecture.md has the reasons.
-OWN_OPS = {"CustomGradient", "VectorizedMap"}
+OWN_OPS = {"CTCBeamSearch", "CustomGradient", "VectorizedMap"}
 
 
 @functools.cache

@@ -72,6 +72,6 @@ def test_the_gradient_goes_to_the_value_that_won_and_not_to_a_nan():
     assert tape.gradient(y, x).numpy().ravel().tolist() == [0, 1]
 
 
-def test_pooling_over_channels_is_refused():
+def test_pooling_over_channels_and_pixels_at_once_is_refused():
     with pytest.raises(tf.errors.UnimplementedError, match="ksize"):
-        tf.nn.max_pool2d(IMAGES, [1, 1, 1, 2], [1, 1, 1, 2], "VALID")
+        tf.nn.max_pool2d(IMAGES, [1, 2, 2, 2], [1, 1, 1, 2], "VALID")

@@ -1,8 +1,9 @@
-"""The largest value, or the mean, of each window of an image."""
+"""The largest value, or the mean, of each window of an image. The kernels also take volumes."""
 
+import functools
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -19,7 +20,6 @@ from tfnb._src.ops import windows
 from tfnb._src.ops.creation import ZerosLike
 from tfnb._src.ops.windows import (
     Ints,
-    Pair,
     Sliding,
     from_torch,
     in_format,
@@ -27,12 +27,21 @@ from tfnb._src.ops.windows import (
     to_torch,
 )
 
+Argmax = Annotated[torch.Tensor, "Targmax"]
+
+_ATEN = torch.ops.aten
+# torch's kernels, by the rank of the input.
+_WINNERS: dict[int, Any] = {4: F.max_pool2d_with_indices, 5: F.max_pool3d_with_indices}
+_TO_WINNERS = {4: _ATEN.max_pool2d_with_indices_backward, 5: _ATEN.max_pool3d_with_indices_backward}
+_MEANS = {4: F.avg_pool2d, 5: F.avg_pool3d}
+_FROM_MEANS = {4: _ATEN.avg_pool2d_backward, 5: _ATEN.avg_pool3d_backward}
+
 
 class _Plan(NamedTuple):
     """One pooling in torch's terms."""
 
     sliding: Sliding
-    window: tuple[Pair, Pair, Pair]  # its size, its strides and its padding
+    window: tuple[Ints, Ints, Ints]  # its size, its strides and its padding
     output: list[int]  # the shape, in the op's data format
 
 
@@ -40,32 +49,51 @@ def _covers_only_padding(amounts: Ints, ksize: Ints) -> bool:
     return any(amount >= ksize[index // 2] for index, amount in enumerate(amounts))
 
 
+@functools.lru_cache(maxsize=1024)
 def _plan(
-    sizes: Sequence[int], ksize: Ints, strides: Ints, padding: str, explicit: Ints, form: str
+    sizes: Ints, ksize: Ints, strides: Ints, padding: str, explicit: Ints, form: str
 ) -> _Plan:
-    batch, channels, height, width = in_torch_order(sizes, form)
+    batch, channels, *lengths = in_torch_order(sizes, form)
     spans, steps = windows.spatial(ksize, form, "ksize"), windows.spatial(strides, form, "strides")
-    sliding = windows.sliding((height, width), spans, steps, padding, explicit, form)
+    sliding = windows.sliding(tuple(lengths), spans, steps, padding, explicit, form)
+    if len(lengths) == 3 and any(span > size for span, size in zip(spans, lengths, strict=True)):
+        sliding = sliding.by_copy()  # torch refuses a window that is larger than the bare volume
     if explicit and _covers_only_padding(explicit, ksize):
         raise ValueError(f"The padding must be smaller than the window, which is {list(spans)}")
     output = in_format([batch, channels, *sliding.output], form)
     return _Plan(sliding, (spans, steps, sliding.padding), output)
 
 
-def _pooled_shape(input: TensorShape, *others: Any, data_format: str, **attrs: Any) -> list[Any]:
-    batch, channels, *sizes = in_torch_order(input.with_rank(4).as_list(), data_format)
+def pooled_shape(input: TensorShape, *others: Any, data_format: str, **attrs: Any) -> list[Any]:
+    batch, channels, *sizes = in_torch_order(
+        input.with_rank(len(attrs["ksize"])).as_list(), data_format
+    )
     spans = in_torch_order(attrs["ksize"], data_format)[2:]
     pooled = windows.output_sizes(sizes, spans, data_format, attrs)
     return in_format([batch, channels, *pooled], data_format)
 
 
-def _padded_low(input: torch.Tensor, plan: _Plan, data_format: str) -> torch.Tensor:
-    images = to_torch(input, data_format)
+def _contest(
+    input: torch.Tensor, plan: _Plan, data_format: str
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The largest value of each window, and its place in the padded image, in torch's order."""
+    images, pool = to_torch(input, data_format), _WINNERS[input.ndim]
     if not images.is_floating_point():
-        return plan.sliding.pad(images, torch.iinfo(images.dtype).min)
-    # In torch a NaN wins its window. In TensorFlow it counts as the lowest finite number.
+        return pool(plan.sliding.pad(images, torch.iinfo(images.dtype).min), *plan.window)
+    # In torch a NaN wins its window. In TensorFlow it counts as the lowest finite number. Where
+    # it is cheap to look, the copy that mends this is made only if it is needed.
+    if images.is_cpu and not torch.compiler.is_compiling():
+        largest, winners = pool(plan.sliding.pad(images, -math.inf), *plan.window)
+        if math.isfinite(largest.sum()):
+            return largest, winners
     lowest = torch.finfo(images.dtype).min
-    return plan.sliding.pad(images.nan_to_num(lowest, math.inf, lowest), -math.inf)
+    mended = images.nan_to_num(lowest, math.inf, lowest)
+    return pool(plan.sliding.pad(mended, -math.inf), *plan.window)
+
+
+def _winners(input: torch.Tensor, output: torch.Tensor, plan: _Plan, data_format: str) -> Any:
+    made_by, winners = getattr(output, "_contest", (None, None))
+    return winners if made_by is plan else _contest(input, plan, data_format)[1]
 
 
 @op(T=FLOATING | dtypes.SIGNED_INTEGER | {dtypes.uint8, dtypes.uint16}, unsigned=same_order)
@@ -82,8 +110,11 @@ def MaxPool(
     plan = _plan(input.shape, ksize, strides, padding, explicit_paddings, data_format)
     if 0 in plan.output:
         return input.new_zeros(plan.output)
-    images = _padded_low(input, plan, data_format)
-    return from_torch(torch.max_pool2d(images, *plan.window), data_format)
+    largest, winners = _contest(input, plan, data_format)
+    output: Any = from_torch(largest, data_format)
+    if not torch.compiler.is_compiling():
+        output._contest = plan, winners  # finding them again would be most of MaxPoolGrad's work
+    return output
 
 
 @op(T=FLOATING)
@@ -102,10 +133,10 @@ def MaxPoolGrad(
     plan = _plan(orig_input.shape, ksize, strides, padding, explicit_paddings, data_format)
     if 0 in plan.output:
         return torch.zeros_like(orig_input)
-    images = _padded_low(orig_input, plan, data_format)
-    _, winners = F.max_pool2d_with_indices(images, *plan.window)
-    backward = torch.ops.aten.max_pool2d_with_indices_backward.default
-    gradient = backward(to_torch(grad, data_format), images, *plan.window, (1, 1), False, winners)
+    winners = _winners(orig_input, orig_output, plan, data_format)
+    images = plan.sliding.blank(in_torch_order(orig_input.shape, data_format), grad, data_format)
+    backward, gaps = _TO_WINNERS[images.ndim].default, (1,) * (images.ndim - 2)
+    gradient = backward(to_torch(grad, data_format), images, *plan.window, gaps, False, winners)
     return from_torch(plan.sliding.crop(gradient), data_format)
 
 
@@ -125,15 +156,14 @@ def MaxPoolGradGrad(
     plan = _plan(orig_input.shape, ksize, strides, padding, _explicit_paddings, data_format)
     if 0 in plan.output:
         return grad.new_zeros(plan.output)
-    images = _padded_low(orig_input, plan, data_format)
-    _, winners = F.max_pool2d_with_indices(images, *plan.window)
+    winners = _winners(orig_input, orig_output, plan, data_format)
     choices = plan.sliding.pad(to_torch(grad, data_format)).flatten(2)
     return from_torch(choices.gather(2, winners.flatten(2)).reshape(winners.shape), data_format)
 
 
-MaxPool.shape(_pooled_shape)
+MaxPool.shape(pooled_shape)
 MaxPoolGrad.shape(lambda orig_input, *others, **attrs: orig_input.with_rank(4))
-MaxPoolGradGrad.shape(_pooled_shape)
+MaxPoolGradGrad.shape(pooled_shape)
 
 
 @MaxPool.gradient
@@ -160,8 +190,50 @@ def _(
     return ZerosLike(orig_input), ZerosLike(orig_output), of_grad
 
 
+@op(
+    outputs=("output", "argmax"),
+    T=FLOATING | dtypes.SIGNED_INTEGER | {dtypes.uint8},
+    Targmax=dtypes.INDEX,
+)
+def MaxPoolWithArgmax(
+    input: T,
+    *,
+    ksize: Ints,
+    strides: Ints,
+    padding: str,
+    Targmax: dtypes.DType = dtypes.int64,
+    include_batch_in_index: bool = False,
+) -> tuple[T, Argmax]:
+    """The largest value in each window, and its place in the flattened image or batch."""
+    window = {"ksize": ksize, "strides": strides, "padding": padding}
+    largest = MaxPool.kernel(input, **window)
+    count = input.numel() if include_batch_in_index else math.prod(input.shape[1:])
+    places = torch.arange(count, dtype=Targmax._torch, device=input.device)
+    places = places.reshape(len(input) if include_batch_in_index else 1, *input.shape[1:]).expand(
+        input.shape
+    )
+    return largest, MaxPoolGradGrad.kernel(input, largest, places, **window)
+
+
+MaxPoolWithArgmax.shape(
+    lambda input, **attrs: (pooled_shape(input, data_format="NHWC", **attrs),) * 2
+)
+
+
+@MaxPoolWithArgmax.gradient
+def _(
+    upstream: list[Tensor],
+    input: Tensor,
+    output: list[Tensor],
+    ksize: Ints,
+    strides: Ints,
+    padding: str,
+) -> Tensor:
+    return MaxPoolGrad(input, output[0], upstream[0], ksize=ksize, strides=strides, padding=padding)
+
+
 def _mean_of_windows(images: torch.Tensor, plan: _Plan) -> torch.Tensor:
-    return F.avg_pool2d(plan.sliding.pad(images), *plan.window, count_include_pad=False)
+    return _MEANS[images.ndim](plan.sliding.pad(images), *plan.window, count_include_pad=False)
 
 
 def _without_padding(means: torch.Tensor, sizes: Sequence[int], plan: _Plan) -> torch.Tensor:
@@ -193,18 +265,18 @@ def AvgPoolGrad(
     data_format: str = "NHWC",
 ) -> T:
     """Shares the gradient of each window equally among its pixels."""
-    plan = _plan(orig_input_shape, ksize, strides, padding, (), data_format)
+    plan = _plan(tuple(orig_input_shape), ksize, strides, padding, (), data_format)
     if 0 in plan.output:
         return grad.new_zeros(orig_input_shape)
     sizes = in_torch_order(orig_input_shape, data_format)
     upstream = _without_padding(to_torch(grad, data_format), sizes, plan)
     blank = plan.sliding.blank(sizes, grad, data_format)
-    backward = torch.ops.aten.avg_pool2d_backward.default
+    backward = _FROM_MEANS[grad.ndim].default
     gradient = backward(upstream, blank, *plan.window, False, False, None)
     return from_torch(plan.sliding.crop(gradient), data_format)
 
 
-AvgPool.shape(_pooled_shape)
+AvgPool.shape(pooled_shape)
 AvgPoolGrad.shape(lambda sizes, grad, **attrs: TensorShape(sizes).with_rank(4))
 
 

@@ -52,7 +52,7 @@ class Stream:
         return "<random stream>"
 
 
-def _reserve(stream: Stream | None, seed: int, seed2: int, blocks: int) -> Position:
+def reserve(stream: Stream | None, seed: int, seed2: int, blocks: int) -> Position:
     if stream is None:
         return Position(secrets.randbits(64), 0)
     return stream.reserve(seed, seed2, blocks)
@@ -123,7 +123,7 @@ def RandomUniformInt(
 ) -> Bound:
     """Integers from `minval` up to but without `maxval`."""
     count = sample_count(shape)
-    position = _reserve(_stream, seed, seed2, count * BLOCKS_PER_SAMPLE)
+    position = reserve(_stream, seed, seed2, count * BLOCKS_PER_SAMPLE)
     samples = distributions.integers(position, count, Tout._torch, minval, maxval)
     return samples.reshape(shape).to(device)
 
@@ -164,7 +164,7 @@ def Multinomial(
 ) -> OutputDtype:
     """For each row, column numbers drawn with the probabilities `softmax(logits)`."""
     per_row = 2 * math.ceil(num_samples / WORDS_PER_BLOCK) * WORDS_PER_BLOCK
-    position = _reserve(_stream, seed, seed2, len(logits) * max(per_row, 0) * BLOCKS_PER_SAMPLE)
+    position = reserve(_stream, seed, seed2, len(logits) * max(per_row, 0) * BLOCKS_PER_SAMPLE)
     return distributions.categories(position, logits, num_samples).to(output_dtype._torch)
 
 

@@ -33,11 +33,15 @@ def _check_seed(seed: Any) -> None:
         raise ValueError(f"A seed must be a pair of integers, not {seed}")
 
 
+def seed_position(seed: Any) -> Position:
+    _check_seed(seed)
+    return position_of_seed(*seed)
+
+
 @op(outputs=("key", "counter"), Tseed=INDEX, host_only=True)
 def StatelessRandomGetKeyCounter(seed: Host[Tseed]) -> tuple[Uint64, Uint64]:
     """Scrambles a pair of seeds into a key and a counter."""
-    _check_seed(seed)
-    key, counter = position_of_seed(*seed)
+    key, counter = seed_position(seed)
     halves = divmod(counter, 2**64)[::-1]
     return torch.tensor([key], dtype=torch.uint64), torch.tensor(halves, dtype=torch.uint64)
 
@@ -49,7 +53,7 @@ def _(seed: Any) -> tuple[list[int], list[int]]:
     return [1], [2]
 
 
-def _position(key: Any, counter: Any, alg: Any) -> Position:
+def position_of(key: Any, counter: Any, alg: Any) -> Position:
     if alg not in (PHILOX, AUTO_SELECT):
         raise ValueError(f"Unsupported algorithm id: {alg}. Only Philox is implemented")
     return Position(key[0], counter[1] << 64 | counter[0])
@@ -65,7 +69,7 @@ def _sampler(name: str, recipe: Recipe, types: frozenset[DType]) -> OpDef:
         dtype: DType,
         device: torch.device,
     ) -> Dtype:
-        samples = recipe(_position(key, counter, alg), sample_count(shape), dtype._torch)
+        samples = recipe(position_of(key, counter, alg), sample_count(shape), dtype._torch)
         return samples.reshape(shape).to(device)
 
     kernel.__doc__ = recipe.__doc__
@@ -97,7 +101,7 @@ def StatelessRandomUniformIntV2(
     device: torch.device,
 ) -> Dtype:
     """Integers from `minval` up to but without `maxval`."""
-    position, count = _position(key, counter, alg), sample_count(shape)
+    position, count = position_of(key, counter, alg), sample_count(shape)
     samples = distributions.integers(position, count, dtype._torch, minval, maxval)
     return samples.reshape(shape).to(device)
 
@@ -108,7 +112,7 @@ StatelessRandomUniformIntV2.no_gradient().shape(bounded_shape)
 @op(T=DATA, moves_data=True)
 def StatelessShuffle(value: T, key: Host[Uint64], counter: Host[Uint64], alg: Host[Int32]) -> T:
     """The slices along the first axis, in a random order."""
-    position = _position(key, counter, alg)
+    position = position_of(key, counter, alg)
     return value[distributions.permutation(position, len(value))] if value.numel() > 1 else value
 
 
@@ -120,8 +124,7 @@ def StatelessMultinomial(
     logits: T, num_samples: Host[Int32], seed: Host[Tseed], *, output_dtype: DType = dtypes.int64
 ) -> OutputDtype:
     """For each row, column numbers drawn with the probabilities `softmax(logits)`."""
-    _check_seed(seed)
-    samples = distributions.categories(position_of_seed(*seed), logits, num_samples)
+    samples = distributions.categories(seed_position(seed), logits, num_samples)
     return samples.to(output_dtype._torch)
 
 

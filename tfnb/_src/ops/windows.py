@@ -1,4 +1,4 @@
-"""The geometry of a window that slides over images, shared by convolution and pooling.
+"""The geometry of a window that slides over images or volumes, for convolution and pooling.
 
 torch wants channels on the second axis and the same padding on both sides. Permuting costs
 nothing, as its fastest kernels are those for channels that are last in memory. Only padding that
@@ -16,45 +16,56 @@ Ints = tuple[int, ...]
 Pair = tuple[int, int]
 
 
+# For each format whose channels come last, how to bring them second, and how to take them back.
+_CHANNELS_SECOND = {"NHWC": (0, 3, 1, 2), "NDHWC": (0, 4, 1, 2, 3)}
+_CHANNELS_LAST = {"NHWC": (0, 2, 3, 1), "NDHWC": (0, 2, 3, 4, 1)}
+_FORMATS = ("NHWC", "NCHW", "NDHWC", "NCDHW")
+
+
 def in_torch_order(items: Sequence[Any], data_format: str) -> tuple[Any, ...]:
-    """One item for each axis, in the order batch, channels, height, width."""
-    if data_format not in ("NHWC", "NCHW"):
-        raise ValueError(f"data_format must be 'NHWC' or 'NCHW', not {data_format!r}")
-    if len(items) != 4:
-        raise ValueError(f"Expected one item for each of 4 axes, and got {list(items)}")
-    return tuple(items) if data_format == "NCHW" else (items[0], items[3], items[1], items[2])
+    """One item for each axis, in the order batch, channels, and then the spatial axes."""
+    if data_format not in _FORMATS:
+        raise ValueError(f"data_format must be one of {_FORMATS}, not {data_format!r}")
+    if len(items) != len(data_format):
+        raise ValueError(f"Expected an item for each axis of {data_format}, and got {list(items)}")
+    return tuple(items) if data_format[1] == "C" else (items[0], items[-1], *items[1:-1])
 
 
 def in_format(sizes: Sequence[Any], data_format: str) -> list[Any]:
     """The reverse of `in_torch_order`."""
-    return list(sizes) if data_format == "NCHW" else [sizes[0], sizes[2], sizes[3], sizes[1]]
+    return list(sizes) if data_format[1] == "C" else [sizes[0], *sizes[2:], sizes[1]]
 
 
 def to_torch(images: torch.Tensor, data_format: str) -> torch.Tensor:
-    return images if data_format == "NCHW" else images.permute(0, 3, 1, 2)
+    return images if data_format[1] == "C" else images.permute(_CHANNELS_SECOND[data_format])
 
 
 def from_torch(images: torch.Tensor, data_format: str) -> torch.Tensor:
-    return images if data_format == "NCHW" else images.permute(0, 2, 3, 1)
+    return images if data_format[1] == "C" else images.permute(_CHANNELS_LAST[data_format])
+
+
+def span_of(size: int | None, dilation: int) -> Any:
+    """How much of an axis a window covers, with the gaps between its elements."""
+    return None if size is None else (size - 1) * dilation + 1
 
 
 @functools.lru_cache(maxsize=256)
-def spatial(values: tuple[int, ...], data_format: str, name: str, strict: bool = True) -> Pair:
-    """The height and width entries of an attribute. Only shape rules overlook the other two."""
-    batch, channels, height, width = in_torch_order(values, data_format)
+def spatial(values: Ints, data_format: str, name: str, strict: bool = True) -> Ints:
+    """The spatial entries of an attribute. Only shape rules overlook the other two."""
+    batch, channels, *others = in_torch_order(values, data_format)
     if min(values) < 1:
         raise ValueError(f"`{name}` must be positive, not {list(values)}")
     if strict and (batch, channels) != (1, 1):
         raise NotImplementedError(f"`{name}` must be 1 for the batch and channel axes")
-    return height, width
+    return tuple(others)
 
 
 def _explicit_pairs(padding: str, amounts: tuple[int, ...], data_format: str) -> tuple[Pair, ...]:
-    """The fixed padding before and after the height and the width."""
+    """The fixed padding before and after each spatial axis."""
     if padding not in ("SAME", "VALID", "EXPLICIT"):
         raise ValueError(f"padding must be 'SAME', 'VALID' or a list of pairs, not {padding!r}")
     if padding != "EXPLICIT":
-        return (0, 0), (0, 0)
+        return ((0, 0),) * (len(data_format) - 2)
     pairs = in_torch_order(list(zip(amounts[::2], amounts[1::2], strict=True)), data_format)
     if min(amounts) < 0 or any(pairs[0] + pairs[1]):
         raise ValueError("Padding cannot be negative, and must be 0 for the batch and channels")
@@ -81,7 +92,7 @@ def _positions(
 def output_sizes(
     sizes: Sequence[Any], spans: Sequence[Any], data_format: str, attrs: dict[str, Any]
 ) -> list[Any]:
-    """The height and width of the result, for shape rules."""
+    """The spatial sizes of the result, for shape rules."""
     padding = attrs["padding"]
     strides = spatial(attrs["strides"], data_format, "strides", strict=False)
     explicit = attrs.get("explicit_paddings") or attrs.get("_explicit_paddings", ())
@@ -92,29 +103,35 @@ def output_sizes(
 class Sliding(NamedTuple):
     """How to make torch slide a window as TensorFlow does."""
 
-    output: Pair
-    padding: Pair  # on both sides, which torch adds by itself
-    extra: tuple[int, ...]  # left, right, top and bottom; empty if there is none
+    output: Ints
+    padding: Ints  # on both sides, which torch adds by itself
+    extra: Ints  # before and after each axis, from the last one backward; empty if there is none
 
     def pad(self, images: torch.Tensor, value: float = 0) -> torch.Tensor:
         return F.pad(images, self.extra, value=value) if self.extra else images
 
+    def by_copy(self) -> "Sliding":
+        """The same sliding, with none of the padding left to torch."""
+        shared = [amount for amount in self.padding[::-1] for _ in range(2)]
+        extra = map(sum, zip(shared, self.extra or [0] * len(shared), strict=True))
+        return Sliding(self.output, (0,) * len(self.padding), tuple(extra))
+
     def blank(self, sizes: Sequence[int], like: torch.Tensor, data_format: str) -> torch.Tensor:
         """Stands for the padded images where torch reads only their shape and layout."""
-        left, right, top, bottom = self.extra or (0, 0, 0, 0)
-        padded = [sizes[0], sizes[1], top + sizes[2] + bottom, left + sizes[3] + right]
+        padded = list(sizes)
+        for index, amount in enumerate(self.extra):
+            padded[-1 - index // 2] += amount
         return to_torch(like.new_empty(in_format(padded, data_format)), data_format)
 
     def crop(self, images: torch.Tensor) -> torch.Tensor:
-        if not self.extra:
-            return images
-        left, right, top, bottom = self.extra
-        return images[:, :, top : images.shape[2] - bottom, left : images.shape[3] - right]
+        for axis, (before, after) in enumerate(zip(self.extra[::2], self.extra[1::2], strict=True)):
+            images = images.narrow(-1 - axis, before, images.shape[-1 - axis] - before - after)
+        return images
 
 
 @functools.lru_cache(maxsize=1024)
 def sliding(
-    sizes: Pair, spans: Pair, strides: Pair, padding: str, explicit: tuple[int, ...], form: str
+    sizes: Ints, spans: Ints, strides: Ints, padding: str, explicit: Ints, form: str
 ) -> Sliding:
     """Works out the padding. "SAME" puts an odd row or column of it at the end."""
     counts, shared = [], []
@@ -129,4 +146,4 @@ def sliding(
         counts.append(count)
         shared.append(both)
         extra[:0] = [before - both, after - both]
-    return Sliding((counts[0], counts[1]), (shared[0], shared[1]), tuple(extra) * any(extra))
+    return Sliding(tuple(counts), tuple(shared), tuple(extra) * any(extra))

@@ -17,6 +17,7 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.library.math.casting import cast
 from tfnb._src.ops import activations as ops
 from tfnb._src.ops.arithmetic import Mul
+from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.measuring import rank_of
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.selecting import SelectV2
@@ -49,6 +50,17 @@ def relu6(features: Any, name: str | None = None) -> Tensor:
     array([0., 2., 6.], dtype=float32)
     """
     return ops.Relu6(features, name=name)
+
+
+@overloadable
+def crelu(features: Any, axis: int = -1, name: str | None = None) -> Tensor:
+    """`relu` of the features and of their negatives, joined along an axis.
+
+    >>> tf.nn.crelu([-1.0, 2.0]).numpy()
+    array([0., 2., 1., 0.], dtype=float32)
+    """
+    features = convert_to_tensor(features)
+    return ops.Relu(ConcatV2([features, -features], axis), name=name or "CRelu")
 
 
 @overloadable

@@ -1,4 +1,4 @@
-"""Convolutions, and their transposes."""
+"""Convolutions of sequences, images and volumes."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from typing import Any
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.library.nn.sizes import axis_sizes
 from tfnb._src.library.nn.window_arguments import Layout
-from tfnb._src.ops.convolution import Conv2D, Conv2DBackpropInput
-from tfnb._src.ops.measuring import shape_of
+from tfnb._src.ops.convolution import Conv2D
+from tfnb._src.ops.convolution_variants import Conv3D
 from tfnb._src.ops.reshaping import ExpandDims, Reshape
 
 
@@ -23,19 +24,15 @@ def _convolve(
         weights = convert_to_tensor(filters, dtype_hint=images.dtype)
         if layout.dimensions == 1:
             weights = ExpandDims(weights, 0)
+        op, inner = (Conv3D, 4) if layout.dimensions == 3 else (Conv2D, 3)
         rank = images.shape.rank
-        if rank is None or rank <= 4:
-            return Conv2D(images, weights, name=name, **attrs)
-        sizes = _sizes(images, rank)
-        flat = Conv2D(Reshape(images, [-1, *sizes[-3:]]), weights, name=name, **attrs)
-        return Reshape(flat, sizes[:-3] + _sizes(flat, 4)[1:])
+        if rank is None or rank <= inner + 1:
+            return op(images, weights, name=name, **attrs)
+        sizes = axis_sizes(images)
+        flat = op(Reshape(images, [-1, *sizes[-inner:]]), weights, name=name, **attrs)
+        return Reshape(flat, sizes[:-inner] + axis_sizes(flat)[1:])
 
     return layout.on_images(convolve, input)
-
-
-def _sizes(x: Tensor, rank: int) -> list[Any]:
-    shape = shape_of(x)
-    return [shape[axis] for axis in range(rank)]
 
 
 @overloadable
@@ -89,27 +86,60 @@ def conv1d(
 
 
 @overloadable
-def conv2d_transpose(
+def conv3d(
     input: Any,
     filters: Any,
-    output_shape: Any,
     strides: Any,
-    padding: Any = "SAME",
-    data_format: str = "NHWC",
+    padding: Any,
+    data_format: str = "NDHWC",
     dilations: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """Runs `conv2d` backward: each pixel adds its multiple of the filters to a larger image.
+    """`conv2d` for volumes. Filters are shaped (depth, height, width, in, out).
 
-    Filters are shaped (height, width, output channels, input channels). With strides, images of
-    several sizes convolve to the same one, so `output_shape` must say which is meant.
-
-    >>> tf.nn.conv2d_transpose([[[[3.0]]]], tf.ones([1, 2, 1, 1]), [1, 1, 2, 1], 2).numpy().ravel()
-    array([3., 3.], dtype=float32)
+    >>> tf.nn.conv3d(tf.ones([1, 4, 4, 4, 1]), tf.ones([2, 2, 2, 1, 5]), [1] * 5, "VALID").shape
+    TensorShape([1, 3, 3, 3, 5])
     """
-    layout = Layout(2, data_format)
-    attrs = layout.attributes(strides, padding)
-    attrs["dilations"] = layout.per_axis(dilations, "dilations")
-    return Conv2DBackpropInput(
-        output_shape, filters, input, name=name or "conv2d_transpose", **attrs
-    )
+    layout = Layout(3, data_format)
+    return _convolve(layout, input, filters, strides, padding, dilations, name or "Conv3D")
+
+
+@overloadable
+def convolution(
+    input: Any,
+    filters: Any,
+    strides: Any = None,
+    padding: Any = "VALID",
+    data_format: str | None = None,
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """`conv1d`, `conv2d` or `conv3d`, according to the rank of the filters.
+
+    >>> tf.nn.convolution(tf.ones([8, 10, 3]), tf.ones([3, 3, 5]), dilations=2).shape
+    TensorShape([8, 6, 5])
+    """
+    input = convert_to_tensor(input)
+    filters = convert_to_tensor(filters, dtype_hint=input.dtype)
+    layout = Layout.of(filters.shape.rank or input.shape.rank, data_format)
+    if max(layout.per_axis(dilations, "dilations")) > 1:
+        if max(layout.per_axis(strides, "strides")) > 1:
+            raise ValueError(
+                f"`strides` {strides} and `dilations` {dilations} cannot both exceed 1."
+            )
+        input.shape.with_rank_at_least(layout.dimensions + 2)
+    return _convolve(layout, input, filters, strides, padding, dilations, name or "convolution")
+
+
+@overloadable
+def atrous_conv2d(
+    value: Any, filters: Any, rate: int, padding: Any, name: str | None = None
+) -> Tensor:
+    """`conv2d` with stride 1 and the dilation `rate`.
+
+    >>> tf.nn.atrous_conv2d(tf.ones([1, 5, 5, 1]), tf.ones([2, 2, 1, 1]), 3, "VALID").shape
+    TensorShape([1, 2, 2, 1])
+    """
+    if rate < 1:
+        raise ValueError(f"`rate` must be at least 1, not {rate}.")
+    return convolution(value, filters, padding=padding, dilations=[rate, rate], name=name)

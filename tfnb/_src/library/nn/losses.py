@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from tfnb._src.base import dtypes
@@ -13,10 +14,10 @@ from tfnb._src.library.debugging.assertions import assert_equal
 from tfnb._src.library.math.casting import cast
 from tfnb._src.ops import softmax as ops
 from tfnb._src.ops.activations import Relu
-from tfnb._src.ops.arithmetic import AddV2
+from tfnb._src.ops.arithmetic import AddV2, Sub
 from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.measuring import Rank, Shape, shape_of
-from tfnb._src.ops.powers import Exp, Log1p
+from tfnb._src.ops.powers import Exp, Log, Log1p
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.reshaping import Reshape
 from tfnb._src.ops.rounding import Abs
@@ -141,6 +142,25 @@ def weighted_cross_entropy_with_logits(
     weight = 1 + labels * (pos_weight - 1)
     minus_log_sigmoid = Log1p(Exp(-Abs(x))) + Relu(-x)
     return AddV2((1 - labels) * x, weight * minus_log_sigmoid, name=name or "logistic_loss")
+
+
+@overloadable
+def log_poisson_loss(
+    targets: Any, log_input: Any, compute_full_loss: bool = False, name: str | None = None
+) -> Tensor:
+    """-log of the chance of each count, given the log of its expected value.
+
+    The term `log(targets!)` moves no gradient. With `compute_full_loss` it is added, by Stirling.
+
+    >>> tf.nn.log_poisson_loss([3.0], [0.0]).numpy()
+    array([1.], dtype=float32)
+    """
+    counts, log_rates = _matched(targets, log_input)
+    loss = Sub(Exp(log_rates), log_rates * counts, name=name or "log_poisson_loss")
+    if not compute_full_loss:
+        return loss
+    stirling = counts * Log(counts) - counts + 0.5 * Log(2 * math.pi * counts)
+    return loss + SelectV2((counts >= 0) & (counts <= 1), 0, stirling)
 
 
 @overloadable

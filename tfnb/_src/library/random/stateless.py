@@ -6,6 +6,7 @@ import enum
 from typing import Any
 
 from tfnb._src.base import dtypes
+from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.overloading import overloadable
@@ -18,6 +19,11 @@ from tfnb._src.library.random.arguments import (
     spread,
 )
 from tfnb._src.ops import stateless_random as ops
+from tfnb._src.ops.casting import as_type
+from tfnb._src.ops.creation import ZerosLike
+from tfnb._src.ops.joining import ConcatV2
+from tfnb._src.ops.random_state import RandomIndexShuffle
+from tfnb._src.ops.stacking import Pack
 
 
 class Algorithm(enum.Enum):
@@ -28,15 +34,22 @@ class Algorithm(enum.Enum):
     AUTO_SELECT = ops.AUTO_SELECT
 
 
-def _start(seed: Any, alg: Any) -> tuple[Tensor, Tensor, int]:
-    """The key, counter and algorithm number that the ops take."""
+def algorithm_number(alg: Any) -> Any:
+    """From an algorithm's name, number or member. A tensor is left to the op."""
+    if isinstance(alg, Tensor):
+        return alg
     if isinstance(alg, str):
         by_name = {each.name.lower().replace("_", ""): each for each in Algorithm}
         alg = by_name.get(alg.strip().lower().replace("_", "").replace("-", ""), alg)
     try:
-        number = Algorithm(alg).value
+        return Algorithm(alg).value
     except ValueError:
         raise ValueError(f"`alg` must be 'philox' or 'auto_select', not {alg!r}.") from None
+
+
+def start_of(seed: Any, alg: Any) -> tuple[Tensor, Tensor, int]:
+    """The key, counter and algorithm number that the ops take."""
+    number = algorithm_number(alg)
     if isinstance(seed, SymbolicTensor):
         seed.shape.assert_is_compatible_with([2])
     key, counter = ops.StatelessRandomGetKeyCounter(seed)
@@ -44,7 +57,7 @@ def _start(seed: Any, alg: Any) -> tuple[Tensor, Tensor, int]:
 
 
 def _draw(op: OpDef, shape: Any, seed: Any, alg: Any, dtype: Any, scope: str) -> Tensor:
-    return op(shape, *_start(seed, alg), dtype=dtype, name=f"{scope}/{op.name}")
+    return op(shape, *start_of(seed, alg), dtype=dtype, name=f"{scope}/{op.name}")
 
 
 @overloadable
@@ -72,7 +85,7 @@ def stateless_uniform(
     if dtype.is_unsigned:
         raise ValueError(f"For dtype {dtype.name}, `minval` and `maxval` must both be None.")
     bounds = integer_bounds(minval, maxval, dtype)
-    return ops.StatelessRandomUniformIntV2(shape, *_start(seed, alg), *bounds, name=name)
+    return ops.StatelessRandomUniformIntV2(shape, *start_of(seed, alg), *bounds, name=name)
 
 
 @overloadable
@@ -124,7 +137,7 @@ def stateless_shuffle(
     >>> tf.random.experimental.stateless_shuffle([1, 2, 3, 4], seed=[1, 2]).numpy()
     array([1, 4, 3, 2], dtype=int32)
     """
-    return ops.StatelessShuffle(value, *_start(seed, alg), name=name or "stateless_shuffle")
+    return ops.StatelessShuffle(value, *start_of(seed, alg), name=name or "stateless_shuffle")
 
 
 @overloadable
@@ -139,3 +152,36 @@ def stateless_categorical(
     dtype = dtype_among(dtype or dtypes.int64, dtypes.INDEX)
     name = name or "stateless_categorical"
     return ops.StatelessMultinomial(logits, num_samples, seed, output_dtype=dtype, name=name)
+
+
+@overloadable
+def split(seed: Any, num: Any = 2, alg: Any = "auto_select") -> Tensor:
+    """`num` new seeds, one in each row.
+
+    >>> tf.random.split([1, 2], 3).shape
+    TensorShape([3, 2])
+    """
+    seed = convert_to_tensor(seed)
+    return stateless_uniform([num, 2], seed, None, None, seed.dtype, alg=alg)
+
+
+@overloadable
+def fold_in(seed: Any, data: Any, alg: Any = "auto_select") -> Tensor:
+    """A new seed from a seed and an integer, such as the number of a step.
+
+    >>> tf.random.fold_in([1, 2], 3).numpy()
+    array([1105988140,          3], dtype=int32)
+    """
+    data = convert_to_tensor(data)
+    return Pack([stateless_uniform([], seed, None, None, data.dtype, alg=alg), data])
+
+
+@overloadable
+def index_shuffle(index: Any, seed: Any, max_index: Any) -> Tensor:
+    """Where `index` lands in a permutation of 0 to `max_index`, however long that is.
+
+    >>> sorted(tf.random.experimental.index_shuffle(tf.range(4), [5, 9], 3).numpy().tolist())
+    [0, 1, 2, 3]
+    """
+    pairs = as_type(convert_to_tensor(seed), dtypes.int64)
+    return RandomIndexShuffle(index, ConcatV2([ZerosLike(pairs[..., :1]), pairs], -1), max_index)

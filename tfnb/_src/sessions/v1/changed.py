@@ -11,7 +11,8 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Operand, Tensor
 from tfnb._src.library import arrays, control_flow, math
-from tfnb._src.library.nn import activations, layers, losses
+from tfnb._src.library.nn import activations, embeddings, losses
+from tfnb._src.library.nn import dropout as dropping
 from tfnb._src.ops.division import FloorDiv
 from tfnb._src.ops.version_one import Select
 
@@ -123,7 +124,7 @@ def dropout(
     rate = _either(keep_prob=None if keep_prob is None else 1.0 - keep_prob, rate=rate)
     if rate is None:
         raise ValueError("Dropout needs `keep_prob` or `rate`.")
-    return layers.dropout(x, rate, noise_shape, seed, name)
+    return dropping.dropout(x, rate, noise_shape, seed, name)
 
 
 def embedding_lookup(
@@ -137,7 +138,7 @@ def embedding_lookup(
     """tf.nn.embedding_lookup. Several tables need `partition_strategy="div"`."""
     if isinstance(params, (list, tuple)) and len(params) > 1 and partition_strategy != "div":
         raise ValueError(f"`partition_strategy={partition_strategy!r}` is not supported.")
-    return layers.embedding_lookup(params, ids, max_norm, name)
+    return embeddings.embedding_lookup(params, ids, max_norm, name)
 
 
 def softmax_cross_entropy_with_logits(

@@ -12,7 +12,14 @@ from tfnb._src.library import arrays, math
 from tfnb._src.library.debugging import assertions
 from tfnb._src.library.functional import numpy_function
 from tfnb._src.library.math import norms, reductions
-from tfnb._src.library.nn import activations, convolution, layers, losses, pooling
+from tfnb._src.library.nn import (
+    activations,
+    convolution,
+    losses,
+    normalization,
+    pooling,
+    transposed,
+)
 from tfnb._src.library.random import sampling
 
 _HINTS = {"colocate_gradients_with_ops", "optimize", "use_cudnn_on_gpu"}
@@ -110,14 +117,14 @@ conv2d = respelled(
     "input filter=filters strides padding use_cudnn_on_gpu data_format dilations name filters",
 )
 conv2d_transpose = respelled(
-    convolution.conv2d_transpose,
+    transposed.conv2d_transpose,
     "value=input filter=filters output_shape strides padding data_format name input filters "
     "dilations",
 )
 in_top_k = respelled(losses.in_top_k, "predictions targets k name")
 log_softmax = respelled(activations.log_softmax, "logits axis name dim=axis")
 softmax = respelled(activations.softmax, "logits axis name dim=axis")
-moments = respelled(layers.moments, "x axes shift name keep_dims=keepdims keepdims")
+moments = respelled(normalization.moments, "x axes shift name keep_dims=keepdims keepdims")
 softmax_cross_entropy_with_logits_v2 = respelled(
     losses.softmax_cross_entropy_with_logits, "labels logits axis name dim=axis"
 )

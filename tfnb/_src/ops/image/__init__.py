@@ -1,0 +1,1 @@
+"""The ops of tf.image. Images are shaped (batch, height, width, channels)."""
