@@ -14,7 +14,6 @@ import pytest
 
 import tfnb as tf
 from tests.distribute.training import train
-from tfnb._src.distribute.cluster_spec import ClusterSpec
 
 PATIENCE = 90  # seconds, after which a hung test's processes are killed
 
@@ -135,4 +134,4 @@ def test_resolver_and_cluster_spec(monkeypatch):
     assert (resolver.task_type, resolver.task_id, resolver.master()) == ("worker", 1, "grpc://b:2")
     cluster = resolver.cluster_spec()
     assert cluster.as_dict() == jobs and cluster.job_tasks("evaluator") == [None, None, "c:3"]
-    assert ClusterSpec(cluster.as_cluster_def()) == cluster
+    assert tf.train.ClusterSpec(cluster.as_cluster_def()) == cluster

@@ -6,8 +6,6 @@ import sys
 
 import tfnb as tf
 from tests.distribute.training import train
-from tfnb._src.base import protos
-from tfnb._src.distribute.cluster_spec import ClusterSpec
 
 
 def failure_of(function):
@@ -37,8 +35,10 @@ def work(rank):
 
 
 def lose_one(rank):
-    cluster = ClusterSpec(json.loads(os.environ.pop("TF_CONFIG"))["cluster"]).as_cluster_def()
-    server = protos.ServerDef(cluster=cluster, job_name="worker", task_index=rank)
+    cluster = tf.train.ClusterSpec(
+        json.loads(os.environ.pop("TF_CONFIG"))["cluster"]
+    ).as_cluster_def()
+    server = tf.train.ServerDef(cluster=cluster, job_name="worker", task_index=rank)
     manager = tf.runtime.join_cluster(server)
     strategy = tf.distribute.MultiWorkerMirroredStrategy()
     step = tf.function(lambda: strategy.reduce("SUM", tf.constant(1), None))
