@@ -181,3 +181,13 @@ def copy(src: Any, dst: Any, overwrite: bool = False) -> None:
 def _are_one_file(first: Location, second: Location) -> bool:
     are_local = first.filesystem is second.filesystem is LOCAL
     return are_local and status.exists(second.path) and Path(first.name).samefile(second.name)
+
+
+def duplicate(src: str, dst: str) -> None:
+    """Copies a file that will never change again. Most disks can just give it a second name."""
+    source, target = locate(src), locate(dst)
+    if source.filesystem is target.filesystem is LOCAL:
+        with contextlib.suppress(OSError):
+            os.link(source.name, target.name)
+            return
+    copy(src, dst, overwrite=True)

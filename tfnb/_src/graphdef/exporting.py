@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfnb._src.base import protos, provenance
 from tfnb._src.control.func_graph import DerivedGraph, FuncGraph
@@ -22,10 +22,24 @@ VERSION = 2474  # of the format, as TensorFlow 2.21 numbers it
 _OLDEST_READER = 12
 
 
-def graph_def(graph: Graph, add_shapes: bool = False, as_is: bool = False) -> Any:
+class Written(NamedTuple):
+    """What became of a function: its FunctionDef, and the NodeDefs and references in that."""
+
+    message: Any
+    nodes: dict[Operation, Any]
+    references: dict[int, str]  # by the serial numbers of the tensors
+
+
+def graph_def(
+    graph: Graph,
+    add_shapes: bool = False,
+    as_is: bool = False,
+    written: dict[GraphFunction, Written] | None = None,
+) -> Any:
     """A graph with the functions that it calls.
 
     With `as_is` the message is only to be looked at: it has our own ops, and nothing is refused.
+    Each function is entered in `written`, for a caller that has more to add to it.
     """
     message = protos.GraphDef(versions={"producer": VERSION, "min_consumer": _OLDEST_READER})
     export = _Export(graph, message.library, add_shapes, as_is)
@@ -41,6 +55,8 @@ def graph_def(graph: Graph, add_shapes: bool = False, as_is: bool = False) -> An
     if isinstance(graph, FuncGraph):
         _write_small_captures(graph, body)
     export.finish()
+    if written is not None:
+        written.update(export.written)
     if not message.library.function:
         message.ClearField("library")
     return message
@@ -129,6 +145,7 @@ class _Export:
         self._names: dict[GraphFunction, str] = {}
         self._namespace = names.Namespace()
         self._unwritten: list[tuple[GraphFunction, bool]] = []
+        self.written: dict[GraphFunction, Written] = {}
         self.loops: dict[Operation, GraphFunction] = {}
         if not as_is:
             self.list_types = ListTypes(graph, self._callees)
@@ -165,6 +182,7 @@ class _Export:
             attributes.write(shapes, "list(shape)", [x.shape])
         order = program_order(nodes)
         body.write(nodes, order, as_is)
+        self.written[function] = Written(message, body.messages, body.references)
 
         results = names.Namespace()
         for argument in signature.input_arg:

@@ -2,7 +2,7 @@
 
 from tfnb._src import graphdef
 from tfnb._src.autograph.conversion import converted
-from tfnb._src.core import hooks
+from tfnb._src.core import hooks, op_def
 from tfnb._src.core.tensor import Operand
 from tfnb._src.library.arrays.indexing import getitem
 from tfnb._src.library.control_flow import cond
@@ -27,6 +27,7 @@ def connect() -> None:
     hooks.with_gradient = with_gradient
     hooks.argsort, hooks.map_rows = argsort, vectorized_map
     graphdef.connect()
+    op_def.OP_MODULES.append("tfnb._src.formats.bundle.ops")
     for name, method in {**OPERATORS, "__getitem__": getitem}.items():
         setattr(Operand, name, method)
     attach_to_public_modules()

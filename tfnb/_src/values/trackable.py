@@ -38,7 +38,7 @@ class Trackable:
 
     def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
         """The trackables in it by name; for a "savedmodel", its tf.functions too."""
-        return _trackables_among(self._self_dependencies.items(), save_type)
+        return trackables_among(self._self_dependencies.items(), save_type)
 
     def _serialize_to_tensors(self) -> Mapping[str, Any]:
         """The state that is its own and not a child's, as tensors or variables by name."""
@@ -61,7 +61,7 @@ class Trackable:
     def _attached(self, name: Any, value: Any) -> None:
         """Lets a restore that came before this child go on."""
         if self._self_waiting and str(name) in self._self_waiting:
-            for key, child in _trackables_among([(name, value)], "checkpoint").items():
+            for key, child in trackables_among([(name, value)], "checkpoint").items():
                 self._self_waiting.pop(key)(child)
 
 
@@ -99,7 +99,7 @@ class AutoTrackable(Trackable):
         named.update(self._self_dependencies)
         if save_type == "savedmodel":
             named |= _function_attributes(self)
-        return _trackables_among(named.items(), save_type)
+        return trackables_among(named.items(), save_type)
 
 
 def no_automatic_dependency_tracking(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -151,7 +151,7 @@ def tracked(value: Any, depth: int = 0) -> Any:
     return DictWrapper(value)
 
 
-def _trackables_among(named: Iterable[tuple[Any, Any]], save_type: str) -> dict[str, Any]:
+def trackables_among(named: Iterable[tuple[Any, Any]], save_type: str) -> dict[str, Any]:
     children = {}
     for name, value in named:
         # A tuple needs no lasting wrapper, since it cannot change.
@@ -173,7 +173,7 @@ class TupleView(Trackable):
 
     def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
         by_field = zip(getattr(self._items, "_fields", ()), self._items, strict=False)
-        return _trackables_among([*by_field, *enumerate(self._items)], save_type)
+        return trackables_among([*by_field, *enumerate(self._items)], save_type)
 
 
 def _unwrapped(value: Any) -> Any:
@@ -242,7 +242,7 @@ class ListWrapper(Trackable, MutableSequence[Any], list[Any]):  # type: ignore[m
         return f"ListWrapper({self._storage!r})"
 
     def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
-        return _trackables_among(enumerate(self), save_type)
+        return trackables_among(enumerate(self), save_type)
 
 
 class DictWrapper(Trackable, MutableMapping[Any, Any]):
@@ -296,4 +296,4 @@ class DictWrapper(Trackable, MutableMapping[Any, Any]):
         return f"DictWrapper({dict(self._storage)!r})"
 
     def _trackable_children(self, save_type: str = "checkpoint", **kwargs: Any) -> dict[str, Any]:
-        return _trackables_among(self.items(), save_type)
+        return trackables_among(self.items(), save_type)

@@ -1,5 +1,9 @@
-"""tf.compat.v1.train: optimizers, the global step and learning rates."""
+"""tf.compat.v1.train: optimizers, the global step, learning rates and the Saver."""
 
+from tfnb._src.formats.checkpoints.manager import remove_checkpoint
+from tfnb._src.formats.checkpoints.reading import CheckpointReader as NewCheckpointReader
+from tfnb._src.formats.checkpoints.saver import Saver, checkpoint_exists
+from tfnb._src.sessions.v1.mirror import mirror as _mirror
 from tfnb._src.sessions.v1.optimizer import Optimizer
 from tfnb._src.sessions.v1.schedules import (
     create_global_step,
@@ -23,13 +27,19 @@ __all__ = [
     "AdamOptimizer",
     "GradientDescentOptimizer",
     "MomentumOptimizer",
+    "NewCheckpointReader",
     "Optimizer",
     "RMSPropOptimizer",
+    "Saver",
+    "checkpoint_exists",
     "create_global_step",
     "exponential_decay",
     "get_global_step",
     "get_or_create_global_step",
     "global_step",
     "piecewise_constant",
+    "remove_checkpoint",
     "write_graph",
 ]
+
+_mirror(__name__)

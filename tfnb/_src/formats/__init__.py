@@ -1,0 +1,1 @@
+"""TensorFlow's file formats, read and written. docs/formats.md describes them."""

@@ -1,0 +1,32 @@
+"""Checkpoints, and other things that training needs."""
+
+from tfnb._src.formats.checkpoints.checkpoint import Checkpoint, CheckpointOptions
+from tfnb._src.formats.checkpoints.manager import CheckpointManager
+from tfnb._src.formats.checkpoints.reading import list_variables, load_checkpoint, load_variable
+from tfnb._src.formats.checkpoints.state_file import (
+    checkpoints_iterator,
+    get_checkpoint_state,
+    latest_checkpoint,
+)
+from tfnb._src.formats.checkpoints.views import CheckpointView, TrackableView
+
+_LAZY = {
+    "ClusterDef": "tfnb._src.base.protos",
+    "ClusterSpec": "tfnb._src.distribute.cluster_spec",
+    "JobDef": "tfnb._src.base.protos",
+    "ServerDef": "tfnb._src.base.protos",
+}
+
+__all__ = [
+    "Checkpoint",
+    "CheckpointManager",
+    "CheckpointOptions",
+    "CheckpointView",
+    "TrackableView",
+    "checkpoints_iterator",
+    "get_checkpoint_state",
+    "latest_checkpoint",
+    "list_variables",
+    "load_checkpoint",
+    "load_variable",
+]
