@@ -56,6 +56,12 @@ class StandIn(torch.Tensor):
             _refuse("numpy() needs a tensor on the host")
         return self.cpu().numpy(force=True)
 
+    def untyped_storage(self):
+        return self.values_on_cpu.untyped_storage()
+
+    def data_ptr(self):
+        return self.values_on_cpu.data_ptr()
+
     def __repr__(self):
         return f"StandIn({self.values_on_cpu!r})"
 

@@ -191,7 +191,7 @@ class TensorArray(CompositeTensor):
                 raise errors.invalid_argument(
                     f"An array of size {items.size} needs as many `lengths`, not {sizes}."
                 )
-            return self._replaced(items, SplitV(value, sizes, 0, num_split=len(sizes)))
+            return self._replaced(items, SplitV(value, lengths, 0, num_split=len(sizes)))
         if lengths.dtype is dtypes.int32:
             lengths = Cast(lengths, DstT=dtypes.int64)
         return self._with_flow(rows.TensorListSplit(value, self._shape_input, lengths, name=name))
