@@ -20,7 +20,7 @@ DOCS_REPOSITORY := https://github.com/tensorflow/docs.git
 DOCS_COMMIT := 7c3650212
 
 .PHONY: lab test lint lint-python lint-extension format extension oracle cases \
-	exchange parity parity-guides parity-examples bench pins
+	exchange parity parity-guides parity-examples fuzz coverage bench pins
 
 lab: $(VENV_READY)
 	$(VENV)/tfnb lab $(ARGS)
@@ -62,6 +62,12 @@ parity-guides: $(VENV_READY) $(ORACLE_READY) | $(DOCS)
 parity-examples: $(VENV_READY) $(ORACLE_READY)
 	$(VENV)/python -m tools.parity examples --oracle $(ORACLE)/python $(ARGS)
 
+fuzz: $(VENV_READY) $(ORACLE_READY)
+	$(VENV)/python -m tools.fuzz --oracle $(ORACLE)/python $(ARGS)
+
+coverage: $(VENV_READY) $(ORACLE_READY)
+	$(VENV)/python -m tools.coverage --oracle $(ORACLE)/python $(ARGS)
+
 bench: $(VENV_READY) $(ORACLE_READY)
 	$(VENV)/python -m benchmarks --oracle $(ORACLE)/python $(ARGS)
 
@@ -74,11 +80,11 @@ $(VENV_READY): pyproject.toml requirements/dev.txt
 	$(VENV)/python -m compileall -q tfnb
 	touch $@
 
-# What parity recorded on the previous oracle may not hold on the new one.
+# What parity and the fuzzer recorded on the previous oracle may not hold on the new one.
 $(ORACLE_READY): requirements/oracle.in requirements/oracle.txt
 	$(PYTHON) -m venv .oracle
 	$(ORACLE)/python -m pip install --constraint requirements/oracle.txt -r requirements/oracle.in
-	rm -rf .cache/parity
+	rm -rf .cache/parity .cache/fuzz
 	touch $@
 
 $(NODE_READY): extension/package.json extension/package-lock.json

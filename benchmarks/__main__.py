@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 from benchmarks.budgets import BUDGETS, Budget
 from benchmarks.race import Outcome, race
 from benchmarks.worker import Failure, Worker
-from benchmarks.workloads import WORKLOADS, Workload
+from benchmarks.workloads import LARGE_OPS, WORKLOADS, Workload
 from tools.arguments import add_shared_options
 
 _RACE_ROW = "{:<44}{:>12}{:>12}{:>12}{:>9}{:>12}  {}"
@@ -78,7 +78,7 @@ def main() -> int:
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
-    workloads = [workload for workload in WORKLOADS if args.only.search(workload.name)]
+    workloads = [each for each in WORKLOADS + LARGE_OPS if args.only.search(each.name)]
     budgets = [budget for budget in BUDGETS if args.only.search(budget.name)]
     if not workloads and not budgets:
         parser.error(f"no row matches {args.only.pattern!r}")

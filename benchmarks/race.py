@@ -44,8 +44,8 @@ def _race(workload: Workload, workers: Sequence[Worker], rounds: int) -> Outcome
     outcome = Outcome(workload)
     results: dict[str, Any] = {}
     for worker in workers:
-        if worker.runtime == "torch" and workload.mode == "tracing":
-            continue  # eager torch has nothing that answers to tracing
+        if worker.runtime == "torch" and workload.mode in ("tracing", "large op"):
+            continue  # these have no twin in eager torch
         try:
             results[worker.runtime] = worker.ask("prepare", workload.program, workload.mode)
         except Failure as failure:

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from benchmarks import large_ops
 from benchmarks.workloads import Mode
 from tools.runtimes import load_tensorflow
 
@@ -24,6 +25,8 @@ CHECKED_CALLS = 3
 
 
 def build_call(runtime: str, program: str, mode: Mode) -> Callable[[], Any]:
+    if mode == "large op":
+        return large_ops.build(program)
     if runtime == "torch":
         return getattr(importlib.import_module("benchmarks.twins"), program)()
     call = getattr(importlib.import_module("benchmarks.programs"), program)()
@@ -50,7 +53,8 @@ class Server:
     def prepare(self, program: str, mode: Mode) -> list[Any]:
         """Set a workload up, warm it, and return the results of its first calls."""
         call = build_call(self.runtime, program, mode)
-        results = [call().numpy().tolist() for _ in range(CHECKED_CALLS)]
+        read = large_ops.sample if mode == "large op" else lambda y: y.numpy().tolist()
+        results = [read(call()) for _ in range(CHECKED_CALLS)]
         # timeit turns the cycle collector off, but users pay for it.
         self.timer = timeit.Timer(call, setup=gc.enable)
         self.calls, _ = self.timer.autorange()

@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from benchmarks.large_ops import EXPRESSIONS
+
 # "traced" calls one tf.function again and again; "tracing" makes a new one for every call.
-Mode = Literal["eager", "traced", "jit_compile", "tracing"]
+Mode = Literal["eager", "traced", "jit_compile", "tracing", "large op"]
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,4 @@ WORKLOADS = [
     Workload("eager", "mirrored MLP step, 2 CPUs", "mirrored_step", target=1, is_isolated=True),
     Workload("traced", "mirrored MLP step, 2 CPUs", "mirrored_step", target=1, is_isolated=True),
 ]
+LARGE_OPS = [Workload("large op", title, title, target=0.5) for title in EXPRESSIONS]

@@ -57,6 +57,8 @@ _LAZY: dict[str, str] = {
     "conv2d_backprop_input_v2": "tfnb._src.library.nn.generated_names",
     "extract_volume_patches": "tfnb._src.library.nn.generated_names",
     "random_index_shuffle": "tfnb._src.library.nn.generated_names",
+    "AggregationMethod": "tfnb._src.library.graphs",
+    "tuple": "tfnb._src.library.graphs:gated",
     "approx_top_k": "tfnb._src.library.math.ordering",
     "batch_to_space": "tfnb._src.library.arrays.regrouping",
     "dynamic_partition": "tfnb._src.library.arrays.regrouping",

@@ -21,6 +21,7 @@ from tools.fuzz.calls import Call
 from tools.runtimes import load_tensorflow
 
 SECONDS_A_CALL = 20
+_TORCH_ERRORS = (RuntimeError, IndexError, TypeError)
 Request = tuple[Call, bool]  # the call, and whether to trace it too
 
 
@@ -51,7 +52,10 @@ def _outcome(run: Callable[[], Any]) -> Any:
     try:
         return run()
     except Exception as error:
-        return running.error_class(error), str(error).strip()[:200]
+        # tfnb wraps whatever a kernel raises. Its own checks raise ValueError, and torch's do not.
+        cause = error.__context__
+        is_raw = type(cause) in _TORCH_ERRORS and f"{str(cause).splitlines()[0]} [Op:" in str(error)
+        return "torch's words" if is_raw else running.error_class(error), str(error).strip()[:200]
 
 
 def _plain(tf: Any, value: Any) -> Any:

@@ -126,12 +126,12 @@ def scalar(value: float, dtype: DType, device: Device) -> EagerTensor:
     return EagerTensor(payload, dtype, device)
 
 
-def to_indices(value: Any) -> Any:
+def to_indices(value: Any, depth: int = 0) -> Any:
     """An axis, shape or permutation as a Python int or nested lists of them."""
     if type(value) is int:
         return value
-    if isinstance(value, (list, tuple)):
-        return [item if type(item) is int else to_indices(item) for item in value]
+    if isinstance(value, (list, tuple)) and depth < literals.MAX_RANK:
+        return [item if type(item) is int else to_indices(item, depth + 1) for item in value]
     if isinstance(value, np.integer):
         return operator.index(value)
     tensor = convert_to_tensor(value)

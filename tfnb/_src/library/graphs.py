@@ -8,6 +8,7 @@ from typing import Any
 from tfnb._src.base import nest
 from tfnb._src.control.graph_gradients import gradients, hessians
 from tfnb._src.core.context import local
+from tfnb._src.ops.identity import Identity
 from tfnb._src.ops.no_op import NoOp
 
 __all__ = ["control_dependencies", "gradients", "group", "hessians", "inside_function", "no_op"]
@@ -45,6 +46,26 @@ def group(*inputs: Any, name: str | None = None) -> Any:
     """
     with control_dependencies(nest.flatten(inputs, expand_composites=True)):
         return NoOp(name=name or "group_deps")
+
+
+def gated(tensors: Any, control_inputs: Any = None, name: str | None = None) -> Any:
+    """`tf.tuple`: the same tensors, none of which is ready until all are, and `control_inputs`.
+
+    >>> tf.tuple([tf.constant(1), None])[1] is None
+    True
+    """
+    if local.state.graph is None:
+        return tensors
+    with control_dependencies([x for x in (*tensors, *(control_inputs or ())) if x is not None]):
+        return [None if x is None else Identity(x, name=name or "tuple") for x in tensors]
+
+
+class AggregationMethod:
+    """Hints for `tf.gradients` on how to add up a tensor's gradients. All give the same sum."""
+
+    ADD_N = DEFAULT = 0
+    EXPERIMENTAL_TREE = 1
+    EXPERIMENTAL_ACCUMULATE_N = 2
 
 
 def inside_function() -> bool:

@@ -11,7 +11,7 @@ from tfnb._src.base.shapes import UNKNOWN, TensorShape
 from tfnb._src.core.kernel_adapters import same_order
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Dtype, Host, Int32, OutType, T, Tidx
-from tfnb._src.ops.creation import countable
+from tfnb._src.ops.measuring import countable
 from tfnb._src.ops.scientific import WIDE_FLOATS
 from tfnb._src.ops.shape_rules import unchanged
 

@@ -1,6 +1,5 @@
 """Ops that make a tensor from nothing, or from only a shape."""
 
-import math
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,19 +15,11 @@ from tfnb._src.core.op_def import op
 from tfnb._src.core.payloads import moved
 from tfnb._src.core.signature import Dtype, Effect, Host, T
 from tfnb._src.core.tensor import EagerTensor, Tensor
+from tfnb._src.ops.measuring import countable
 from tfnb._src.ops.shape_rules import unchanged
 from tfnb._src.ops.summing import Sum, all_axes
 
 IndexType = Annotated[torch.Tensor, "index_type"]
-
-_MAX_ELEMENTS = 2**63 - 1
-
-
-def countable(sizes: list[int]) -> list[int]:
-    """The sizes of a tensor to be made. They are refused if torch's arithmetic would overflow."""
-    if math.prod(sizes) > _MAX_ELEMENTS:
-        raise ValueError(f"The shape {sizes} has more elements than can be counted")
-    return sizes
 
 
 @op(dtype=ANY)

@@ -170,6 +170,8 @@ def MatrixBandPart(input: T, num_lower: Host[Tindex], num_upper: Host[Tindex]) -
     """Keeps that many diagonals below and above the main one, or all for a negative count."""
     if input.ndim < 2:
         raise ValueError(f"A tensor of shape {list(input.shape)} holds no matrix")
+    if list in (type(num_lower), type(num_upper)):
+        raise ValueError("The numbers of diagonals must be scalars")
     rows, columns = input.shape[-2:]
     if num_lower > rows or num_upper > columns:
         raise ValueError(f"A band of {num_lower, num_upper} is wider than {rows} by {columns}")

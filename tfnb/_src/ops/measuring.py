@@ -14,10 +14,24 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.shape_rules import scalar
 
 
+def countable(sizes: list[Any]) -> list[Any]:
+    """The sizes of a tensor to be made. They are refused if torch's arithmetic would overflow."""
+    if math.prod(filter(None, sizes)) >= 2**63:
+        raise ValueError(f"The shape {sizes} has more elements than can be counted")
+    return sizes
+
+
+def _counts(value: Any, dtype: DType) -> torch.Tensor:
+    try:
+        return torch.tensor(value, dtype=dtype._torch)
+    except RuntimeError:
+        raise ValueError(f"{value} is too large for {dtype.name}: ask for int64") from None
+
+
 @op(T=ANY, out_type=INDEX)
 def Shape(input: T, *, out_type: DType = dtypes.int32) -> OutType:
     """The size of each axis, as a vector."""
-    return torch.tensor(input.shape, dtype=out_type._torch)
+    return _counts(input.shape, out_type)
 
 
 @Shape.shape
@@ -33,7 +47,7 @@ def _(input: Tensor, **_: Any) -> list[int | None] | None:
 @op(T=ANY, out_type=INDEX)
 def Size(input: T, *, out_type: DType = dtypes.int32) -> OutType:
     """The number of elements."""
-    return torch.tensor(math.prod(input.shape), dtype=out_type._torch)
+    return _counts(math.prod(input.shape), out_type)
 
 
 @op(T=ANY)

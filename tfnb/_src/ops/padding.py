@@ -13,8 +13,8 @@ from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.ops.creation import countable
 from tfnb._src.ops.gathering import sent_back
+from tfnb._src.ops.measuring import countable
 from tfnb._src.ops.slicing import Index, in_dtype_of
 from tfnb._src.ops.stacking import Pack
 

@@ -10,6 +10,7 @@ from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, Tidx
+from tfnb._src.ops.measuring import countable
 
 
 def _length(start: Any, limit: Any, delta: Any, dtype: DType) -> int:
@@ -39,7 +40,7 @@ def Range(
 ) -> Tidx:
     """The numbers from `start` up to `limit`, but without it, in steps of `delta`."""
     start, limit, delta = map(_unwrapped, (start, limit, delta))
-    length = _length(start, limit, delta, Tidx)
+    (length,) = countable([_length(start, limit, delta, Tidx)])
     if Tidx.is_integer and delta == 1:
         return torch.arange(start, limit, dtype=Tidx._torch, device=device)
     return torch.arange(length, device=device).to(Tidx._torch) * delta + start

@@ -13,6 +13,7 @@ from tfnb._src.core.gradient_rule import Shape
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.measuring import countable
 
 Tshape = Annotated[torch.Tensor, "Tshape"]
 Tdim = Annotated[torch.Tensor, "Tdim"]
@@ -43,6 +44,7 @@ def _(tensor: TensorShape, sizes: Any) -> Any:
         return UNKNOWN
     if np.ndim(sizes) != 1 or sizes.count(-1) > 1 or any((size or 0) < -1 for size in sizes):
         raise ValueError(f"The shape {sizes} must be a vector of sizes, of which one at most is -1")
+    countable(sizes)
     count = tensor.num_elements()
     free = sizes.count(-1) + sizes.count(None)
     fixed = math.prod(size for size in sizes if size not in (-1, None))

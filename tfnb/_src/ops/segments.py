@@ -15,11 +15,11 @@ from tfnb._src.core.signature import Host, Signature, T, Tindices
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.comparison import Equal
-from tfnb._src.ops.creation import ZerosLike, countable
+from tfnb._src.ops.creation import ZerosLike
 from tfnb._src.ops.elementwise import conjugate
 from tfnb._src.ops.gathering import GatherV2, check_indices
 from tfnb._src.ops.joining import ConcatV2
-from tfnb._src.ops.measuring import Shape
+from tfnb._src.ops.measuring import Shape, countable
 from tfnb._src.ops.scattering import fold_rows
 from tfnb._src.ops.selecting import Maximum, SelectV2
 from tfnb._src.ops.summing import Sum

@@ -11,7 +11,7 @@ from tfnb._src.base.dtypes import INTEGER, DType
 from tfnb._src.core import payloads
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, Int32, Int64, T
-from tfnb._src.ops.creation import countable
+from tfnb._src.ops.measuring import countable
 
 MEMBERS = INTEGER - {dtypes.uint32, dtypes.uint64} | {dtypes.string}
 

@@ -18,7 +18,7 @@ from tfnb._src.core.kernel_adapters import same_bits
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T, Tidx
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.ops.measuring import Rank, shape_of
+from tfnb._src.ops.measuring import Rank, countable, shape_of
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.reshaping import Reshape
 
@@ -90,7 +90,9 @@ def BroadcastTo(input: T, shape: Host[Tidx]) -> T:
 
 @BroadcastTo.shape
 def _(input: TensorShape, shape: Any) -> TensorShape:
-    target = TensorShape(shape and [None if size == -1 else size for size in shape])
+    if shape is not None and not isinstance(shape, list):
+        raise ValueError(f"The shape to broadcast to must be a vector, not {shape}")
+    target = TensorShape(shape and countable([None if size == -1 else size for size in shape]))
     if input and target:
         both = broadcast_shapes(input, target)
         if not both.is_compatible_with(target):

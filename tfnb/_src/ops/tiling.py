@@ -13,8 +13,7 @@ from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T, Tidx
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.ops.creation import countable
-from tfnb._src.ops.measuring import Size
+from tfnb._src.ops.measuring import Size, countable
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.reshaping import Reshape
 from tfnb._src.ops.slicing import in_dtype_of
@@ -86,6 +85,8 @@ def Roll(input: T, shift: Host[Tshift], axis: Host[Taxis]) -> T:
     """Moves elements forwards along some axes. Those that fall off the end come in at the front."""
     if type(shift) is not type(axis) or not input.ndim:
         raise ValueError("Cannot roll")
+    for each in axis if isinstance(axis, list) else [axis]:
+        positive_axis(each, input.ndim)
     return input if shift == axis == [] else input.roll(shift, axis)
 
 

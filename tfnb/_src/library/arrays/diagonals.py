@@ -10,8 +10,7 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Operand, Tensor
-from tfnb._src.library.arguments import bad_argument
-from tfnb._src.ops.casting import as_type
+from tfnb._src.library.arguments import bad_argument, int32_sizes
 from tfnb._src.ops.creation import filled
 from tfnb._src.ops.diagonals import MatrixBandPart, MatrixDiagPartV3, MatrixDiagV3, MatrixSetDiagV3
 from tfnb._src.ops.joining import ConcatV2
@@ -38,11 +37,10 @@ def eye(
     if not all(isinstance(size, (Operand, numbers.Integral)) for size in sizes):
         raise TypeError(f"`num_rows` and `num_columns` must be integers, not {sizes}.")
     with name_scope(name or "eye"):
-        rows, columns = (as_type(convert_to_tensor(size), dtypes.int32) for size in sizes)
+        rows, columns = map(int32_sizes, sizes, ("num_rows", "num_columns"))
         shape = [Minimum(rows, columns)]
         if batch_shape is not None:
-            batch = convert_to_tensor(batch_shape, dtype_hint=dtypes.int32)
-            shape = ConcatV2([as_type(batch, dtypes.int32), shape], 0)
+            shape = ConcatV2([int32_sizes(batch_shape, "batch_shape"), shape], 0)
         return diag(filled(shape, 1, dtypes.as_dtype(dtype)), num_rows=rows, num_cols=columns)
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import builtins
 import numbers
+import reprlib
 from typing import Any
 
 import numpy as np
 
 from tfnb._src.base import dtypes
-from tfnb._src.core.context import local
+from tfnb._src.core.context import local, observers
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
@@ -113,10 +114,12 @@ def _index(item: Any) -> Any:
     if isinstance(item, (Operand, np.ndarray)):
         index = convert_to_tensor(item)
         if index.dtype in _INDEX_TYPES and index.shape.rank in (0, None):
+            for observer in observers:
+                observer.value_read(index)
             return int(index._value) if type(index) is EagerTensor else index
     raise TypeError(
-        f"Cannot index with {item!r}: only integers, slices, `...`, tf.newaxis and scalar integer "
-        "tensors will do. To pick by a list of indices, use tf.gather or tf.gather_nd."
+        f"Cannot index with {reprlib.repr(item)}: only integers, slices, `...`, tf.newaxis and "
+        "scalar integer tensors will do. To pick by a list of indices, use tf.gather."
     )
 
 

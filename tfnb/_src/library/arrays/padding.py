@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from tfnb._src.base import dtypes
 from tfnb._src.base.shapes import positive_axis
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.ops.casting import as_type
+from tfnb._src.library.arguments import int32_sizes
 from tfnb._src.ops.creation import OnesLike
 from tfnb._src.ops.gathering import GatherV2
 from tfnb._src.ops.joining import ConcatV2
@@ -74,10 +73,7 @@ def repeat(input: Any, repeats: Any, axis: int | None = None, name: str | None =
     if axis is not None and not isinstance(axis, int):
         raise TypeError(f"`axis` must be an int or None, not {axis!r}.")
     with name_scope(name or "Repeat"):
-        x, counts = convert_to_tensor(input), convert_to_tensor(repeats, dtype_hint=dtypes.int32)
-        if not counts.dtype.is_integer:
-            raise TypeError(f"`repeats` must be integers, not {counts.dtype.name}.")
-        counts = as_type(counts, dtypes.int32)
+        x, counts = convert_to_tensor(input), int32_sizes(repeats, "repeats")
         if axis is None or x.shape.rank == 0:
             x = Reshape(x, [-1])
         if x.shape.rank is not None:

@@ -9,6 +9,7 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.inference import known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Operand, Tensor
+from tfnb._src.library.arguments import int32_sizes
 from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.comparison import Equal
 from tfnb._src.ops.measuring import rank_of, shape_of
@@ -67,7 +68,7 @@ def linspace(start: Any, stop: Any, num: Any, name: str | None = None, axis: Any
     """
     start = convert_to_tensor(start)
     stop = convert_to_tensor(stop, start.dtype)
-    count = as_type(_bound(num, dtypes.int32, "num"), dtypes.int32)
+    count = int32_sizes(num, "num")
     shape = shape_of(stop - start)
     start, stop = (ExpandDims(BroadcastTo(end, shape), axis) for end in (start, stop))
     last = Maximum(count - 1, 1)

@@ -10,6 +10,7 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.library.arguments import int32_sizes
 from tfnb._src.library.arrays import shape
 from tfnb._src.library.math import cast
 from tfnb._src.library.math.axes import swap_with_last
@@ -53,7 +54,7 @@ def _along_each(
     is_inverse = last_step in (_inverse, _to_real)
     with name_scope(name):
         x = convert_to_tensor(x, dtype_hint="float32" if last_step is _from_real else "complex64")
-        lengths = None if fft_length is None else convert_to_tensor(fft_length, dtypes.int32)
+        lengths = None if fft_length is None else int32_sizes(fft_length, "fft_length")
         count = x.shape.rank if lengths is None else lengths.shape.with_rank(1)[0]
         if axes is not None:
             axes = known_value(convert_to_tensor(axes, dtypes.int32))

@@ -11,6 +11,7 @@ from tfnb._src.core.inference import known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.library.arguments import int32_sizes
 from tfnb._src.library.arrays import concat, shape, split, where, zeros_like
 from tfnb._src.library.math import cast, complex, exp, range, sqrt
 from tfnb._src.library.math.complex_numbers import real
@@ -47,7 +48,7 @@ def dct(
         if type == 1 and x.shape[-1] in (0, 1):
             raise ValueError("A cosine transform of type 1 needs two samples or more.")
         if n is not None:
-            x, wanted = resized(x, [n], 1), x.shape[:-1].concatenate([n])
+            x, wanted = resized(x, int32_sizes([n], "n"), 1), x.shape[:-1].concatenate([n])
             x.set_shape(wanted)
         if type == 1:
             return real(rfft(concat([x, x[..., -2:0:-1]], -1)))

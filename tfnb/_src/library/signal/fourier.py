@@ -9,6 +9,7 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.library.arguments import int32_sizes
 from tfnb._src.library.arrays import concat, gather, roll, shape
 from tfnb._src.library.math import maximum
 from tfnb._src.ops.fourier import FFT, IFFT, IRFFT, RFFT
@@ -23,7 +24,7 @@ def real_transform(signal: Any, fft_length: Any, rank: int, name: str | None = N
     if x.dtype not in COMPLEX_OF:
         raise ValueError(f"A real transform needs float32 or float64, not {x.dtype.name}.")
     x.shape.with_rank_at_least(rank)
-    lengths = shape(x)[-rank:] if fft_length is None else convert_to_tensor(fft_length, "int32")
+    lengths = shape(x)[-rank:] if fft_length is None else int32_sizes(fft_length, "fft_length")
     return RFFT[rank](x, lengths, Tcomplex=COMPLEX_OF[x.dtype], name=name)
 
 
@@ -36,7 +37,7 @@ def inverse_real_transform(
     x.shape.with_rank_at_least(rank)
     if fft_length is None:
         fft_length = concat([shape(x)[-rank:-1], maximum(2 * shape(x)[-1:] - 2, 0)], 0)
-    lengths = convert_to_tensor(fft_length, dtypes.int32)
+    lengths = int32_sizes(fft_length, "fft_length")
     return IRFFT[rank](x, lengths, Treal=x.dtype.real_dtype, name=name)
 
 

@@ -10,17 +10,18 @@ from tfnb._src.core.inference import known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.library.arguments import int32_sizes
 from tfnb._src.library.arrays import concat, gather, one_hot, pad, reshape, shape, stack, transpose
 from tfnb._src.library.arrays.segments import unsorted_segment_sum
-from tfnb._src.library.math import cast, maximum, minimum, range, reduce_prod
+from tfnb._src.library.math import maximum, minimum, range, reduce_prod
 from tfnb._src.ops.measuring import rank_of, shape_of
 
 
 def scalar_size(value: Any, role: str) -> Tensor:
-    size = convert_to_tensor(value)
-    if size.shape.rank not in (0, None) or not size.dtype.is_integer:
+    size = int32_sizes(value, role)
+    if size.shape.rank not in (0, None):
         raise ValueError(f"`{role}` must be one integer, not {value!r}.")
-    return cast(size, dtypes.int32)
+    return size
 
 
 def _samples(count: Tensor, length: Tensor, step: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.library.arguments import int32_sizes
 from tfnb._src.library.arrays import concat, where
 from tfnb._src.library.math import cast, cos, cumsum, exp, maximum, range, sin, sqrt
 from tfnb._src.library.math.bessel import bessel_i0e
@@ -19,7 +20,7 @@ def _places(window_length: Any, dtype: Any) -> tuple[Tensor, Tensor]:
     """The length as an int32, and the number of each sample in `dtype`."""
     if not dtypes.as_dtype(dtype).is_floating:
         raise ValueError(f"A window must have a float dtype, not {dtype!r}.")
-    length = convert_to_tensor(window_length, dtypes.int32)
+    length = int32_sizes(window_length, "window_length")
     length.shape.assert_has_rank(0)
     return length, cast(range(length), dtype)
 
