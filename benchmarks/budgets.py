@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from benchmarks import probes
+from benchmarks import inspector_probes, probes
 from benchmarks.worker import TIME_LIMIT, Failure
 from tools import ROOT
 
@@ -25,7 +25,7 @@ class Budget:
         return min(self._run_probe() for _ in range(self.runs))
 
     def _run_probe(self) -> float:
-        command = [sys.executable, "-m", probes.__name__, self.probe.__name__]
+        command = [sys.executable, "-m", self.probe.__module__, self.probe.__name__]
         try:
             done = subprocess.run(
                 command, cwd=ROOT, capture_output=True, text=True, timeout=TIME_LIMIT
@@ -45,4 +45,12 @@ BUDGETS = [
     # The allocator moves a few MB by itself; keeping one small object an op would pass 10 MB.
     Budget("memory: 10,000 training steps", probes.training_growth, 10, "MB"),
     Budget("memory: 200,000 discarded ops on one tape", probes.open_tape_growth, 10, "MB"),
+    Budget("inspector: summary of a 1 GB tensor", inspector_probes.summary_seconds, 2, "s"),
+    Budget("inspector: memory for that summary", inspector_probes.summary_megabytes, 100, "MB"),
+    Budget("inspector: its view in the notebook", inspector_probes.view_kilobytes, 100, "kB"),
+    Budget("inspector: eager step, recorded over not", inspector_probes.step_slowdown, 2, "x"),
+    Budget("inspector: memory for a million ops", inspector_probes.million_megabytes, 100, "MB"),
+    Budget("inspector: show a graph of 10,000 nodes", inspector_probes.graph_seconds, 3, "s"),
+    Budget("inspector: bundles for 50 inspectors", inspector_probes.bundles_sent, 1, "x"),
+    Budget("inspector: memory, one cell 200 times", inspector_probes.rerun_megabytes, 10, "MB"),
 ]

@@ -35,6 +35,7 @@ export type Matrix = {
   shades: (number | null)[][];
   top: number | null;
   left: number | null;
+  exact: string[][];
 };
 export type Picture = {
   kind: "Picture";

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfnb.notebook import _lab, _script
+from tfnb.notebook import _files, _lab, _script
 
 __all__ = ["main"]
 
@@ -21,6 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         own, passed_on = own[: own.index("--")], own[own.index("--") + 1 :]
     parser = _parser()
     options, unknown = parser.parse_known_args(own)
+    if options.command == "show":
+        parser.parse_args([*own, *passed_on])  # It has nobody to pass other arguments on to.
+        return _files.show(options.path, options.output)
     if unknown:
         receiver = "the script" if options.command == "run" else "JupyterLab"
         parser.error(f"unknown arguments: {' '.join(unknown)}. Those for {receiver} go after --")
@@ -48,6 +51,13 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("script", type=_readable_file, metavar="SCRIPT")
     written = "write the inspector to this file, even if the script fails"
     run.add_argument("--report", type=_writable_file, metavar="OUT.html", help=written)
+
+    purpose = "show a checkpoint, a SavedModel or a GraphDef, without running any of it"
+    usage = "tfnb show PATH [-o OUT.html]"
+    show = commands.add_parser("show", help=purpose, description=purpose, usage=usage)
+    show.add_argument("path", metavar="PATH")
+    written = "write one HTML file, in place of text"
+    show.add_argument("-o", "--output", type=_writable_file, metavar="OUT.html", help=written)
     return parser
 
 

@@ -23,7 +23,7 @@ export function renderDrawing(drawing: Drawing, { selection }: Context, start = 
     button("SVG", "Save as SVG", () => save(`${drawing.title}.svg`, standalone(scene, drawing))),
   );
   const node = element("div", "drawing", surface, buttons);
-  node.style.setProperty("--height", `${drawing.height + 36}px`);
+  node.style.setProperty("--height", `${drawing.height + 8}px`);
 
   const boxes = [...scene.querySelectorAll<SVGGElement>(".node")];
   const edges = [...scene.querySelectorAll<SVGGElement>(".edge")];

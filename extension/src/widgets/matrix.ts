@@ -2,7 +2,7 @@ import { element } from "../dom";
 import type { Matrix } from "../parts";
 
 /** Shows numbers on their shades. */
-export function renderMatrix({ texts, shades, top, left }: Matrix): HTMLElement {
+export function renderMatrix({ texts, shades, top, left, exact }: Matrix): HTMLElement {
   const columns = Math.max(...texts.map((row) => row.length));
   const label = (text: number | string) => element("span", "muted", String(text));
   const grid = element("div", "matrix");
@@ -21,6 +21,7 @@ export function renderMatrix({ texts, shades, top, left }: Matrix): HTMLElement 
         text,
       );
       cell.style.setProperty("--shade", String(Math.abs(shade ?? 0)));
+      cell.title = exact[y]?.[x] ?? "";
       grid.append(cell);
     });
     // A ragged row ends early.

@@ -54,8 +54,8 @@ def about_names(namespace: Mapping[str, Any]) -> Answer:
     if not rows:
         return Answer("No tensor has a name")
     columns = "name", "kind", "type", "bytes", "device", "first values"
-    facts = ("tensors", f"{len(rows):,}"), ("in all", Amount(total, "bytes"))
-    return _limited("Tensors that have a name", columns, rows, facts=facts)
+    facts = (("in all", Amount(total, "bytes")),)
+    return _limited(f"Tensors that have a name: {len(rows):,}", columns, rows, facts=facts)
 
 
 def about_devices(namespace: Mapping[str, Any]) -> Answer:
@@ -121,8 +121,8 @@ def about_op(op: OpDef) -> Answer:
     is_ours = inspect.isfunction(op.kernel)
     summary = inspect.cleandoc(op.__doc__ or "").partition("\n\n")[0] if is_ours else ""
     return Answer(
-        f"`{op.name}` {' '.join(summary.split())}",
-        facts=tuple(fact for fact in facts if fact[1]),
+        f"`{op.name}`",
+        facts=tuple(fact for fact in (("does", " ".join(summary.split())), *facts) if fact[1]),
         listings=tuple(listing for listing in listings if listing[1]),
     )
 

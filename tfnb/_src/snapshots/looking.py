@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tfnb._src.autodiff.tape import GradientTape
+from tfnb._src.base import errors
 from tfnb._src.core.graph import Graph
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.blocking_queue import BlockingQueue
@@ -80,6 +82,13 @@ def at_object(
     Raises:
         NothingToShow: It has no view, or nothing in it yet.
     """
+    if isinstance(thing, (str, os.PathLike)):
+        from tfnb._src.snapshots.files.looking import at_path  # here, as it loads all the formats
+
+        try:
+            return at_path(thing)
+        except errors.OpError as error:
+            raise NothingToShow(error.message) from None
     is_one_tensor = isinstance(thing, (Tensor, Variable))  # It needs no other name than its own.
     known = Namespace.read({} if is_one_tensor else namespace, lambda root, serial: False)
     lens = Lens(Sources(label_of), known.names, {})

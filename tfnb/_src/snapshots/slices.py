@@ -9,7 +9,8 @@ import numpy as np
 
 from tfnb._src.core.payloads import as_numpy
 from tfnb._src.snapshots import summaries
-from tfnb._src.snapshots.records import Grid
+
+_STRING_BYTES = 100
 
 
 class Cut(NamedTuple):
@@ -38,8 +39,15 @@ def plane(payload: Any, cut: Cut) -> Any:
     return matrix if cut.axes[0] < cut.axes[1] else matrix.T
 
 
-def window(matrix: Any, top: int, left: int, rows: int, columns: int) -> Grid:
-    return summaries.grid_of(matrix[top : top + rows, left : left + columns], max(rows, columns))
+def exact_texts(matrix: Any) -> tuple[tuple[str, ...], ...]:
+    """Each element of a small matrix with all its digits, or with more of its bytes."""
+
+    def text(element: Any) -> str:
+        if isinstance(element, bytes):
+            return repr(element[:_STRING_BYTES]) + "…" * (len(element) > _STRING_BYTES)
+        return str(element)
+
+    return tuple(tuple(map(text, row)) for row in as_numpy(matrix))
 
 
 def thinned(payload: Any, limits: Sequence[int]) -> np.ndarray:

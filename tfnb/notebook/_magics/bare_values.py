@@ -12,13 +12,12 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from tfnb._src.autodiff.tape import GradientTape
 from tfnb._src.core.tensor import EagerTensor
-from tfnb._src.ops.indexed_slices import IndexedSlices
 from tfnb._src.snapshots import looking
 from tfnb._src.tracing.function import BoundFunction, Function
 from tfnb._src.values.variable import Variable
 from tfnb.notebook import _cells, _views
 
-_CLASSES = EagerTensor, Variable, IndexedSlices, GradientTape, Function, BoundFunction
+_CLASSES = EagerTensor, Variable, GradientTape, Function, BoundFunction
 # By name, so that these families are still loaded only when they are used.
 _LAZY_CLASSES = (
     ("tfnb._src.values.ragged.tensor", "RaggedTensor"),
@@ -31,11 +30,8 @@ def install(shell: InteractiveShell, is_on: Callable[[], bool]) -> None:
         if not is_on():
             return None
         try:
-            name = getattr(thing, "_name", "") if isinstance(thing, Variable) else ""
-            name = name.removesuffix(":0").removeprefix("Variable")
-            snapshot = looking.at_object(thing, name, shell.user_ns, _cells.label_of)
-            has_values = all(each.grid or each.parts for each in snapshot.tensors)
-            return _views.to_compact_html(snapshot) if has_values else None
+            snapshot = looking.at_object(thing, "", shell.user_ns, _cells.label_of)
+            return _views.to_compact_html(snapshot)
         except Exception:  # The repr is then shown, and that is the user's result.
             return None
 

@@ -11,7 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from tfnb._src.core.op_def import load_all_ops, registry
 from tfnb._src.library.alias import alias_tensorflow
 from tfnb.notebook import _views
-from tfnb.notebook._magics import questions, session, spelling
+from tfnb.notebook._magics import checkpoints, questions, session, spelling
 
 
 class Subcommand(NamedTuple):
@@ -48,6 +48,9 @@ SUBCOMMANDS = {
     ),
     "traces": Subcommand(questions.traces, "FUNCTION", "each trace, its cause, calls and cost"),
     "compare": Subcommand(questions.compare, "CALL", "run a call eagerly and traced, and compare"),
+    "checkpoint": Subcommand(
+        checkpoints.checkpoint, "PATH [OBJECT]", "its keys, or what restoring to OBJECT would do"
+    ),
     "doc": Subcommand(questions.doc, "OP", "an op's definition, kernel and gradient"),
     "devices": Subcommand(session.devices, "[N]", "the devices; N makes that many logical CPUs"),
     "who": Subcommand(session.who, "", "the tensors that have a name, with their memory"),

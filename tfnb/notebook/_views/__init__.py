@@ -39,9 +39,10 @@ def to_static_html(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> str
     return static.render(describe(snapshot, tabs))
 
 
-def to_compact_html(snapshot: Snapshot) -> str:
-    """Returns the few lines of static HTML that stand for one value at the end of a cell."""
-    return static.render_part(compact.describe(snapshot))
+def to_compact_html(snapshot: Snapshot) -> str | None:
+    """Returns the static HTML for one value at the end of a cell, unless its repr says more."""
+    part = compact.describe(snapshot)
+    return part and static.render_part(part)
 
 
 def to_page(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> str:

@@ -11,6 +11,7 @@ import functools
 import zlib
 
 from tfnb._src.snapshots.records import OpSnapshot, Snapshot, SourceLine, TensorSnapshot
+from tfnb.notebook._views import wording
 from tfnb.notebook._views.parts import Keys
 
 
@@ -39,9 +40,14 @@ def tensor_keys(tensor: TensorSnapshot) -> Keys:
     return (tensor_key(tensor.serial), *line_keys(tensor.source))
 
 
+def placement_of(op: OpSnapshot) -> tuple[str, str, str]:
+    """Returns the device that an op asked for, the one that it got, and why."""
+    return wording.device(op.requested_device), op.device, op.placement_reason
+
+
 def placement_key(op: OpSnapshot) -> str:
     """Returns the key of all ops that were placed as this one was."""
-    return f"placement:{_digest(repr((op.requested_device, op.device, op.placement_reason)))}"
+    return f"placement:{_digest(repr(placement_of(op)))}"
 
 
 @functools.lru_cache(maxsize=256)

@@ -129,6 +129,7 @@ class Matrix:
     shades: tuple[tuple[float | None, ...], ...]
     top: int | None = None
     left: int | None = None
+    exact: tuple[tuple[str, ...], ...] = ()  # all the digits, where the texts have fewer
 
 
 @dataclass(frozen=True)

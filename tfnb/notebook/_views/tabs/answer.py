@@ -5,7 +5,6 @@ from __future__ import annotations
 from tfnb._src.snapshots.records import Amount, Answer, SourceLine, TensorSnapshot
 from tfnb.notebook._views import wording
 from tfnb.notebook._views.parts import (
-    GAP,
     Bar,
     Code,
     Column,
@@ -15,6 +14,7 @@ from tfnb.notebook._views.parts import (
     Phrase,
     Row,
     Table,
+    Tone,
     facts,
     muted,
     stack,
@@ -35,25 +35,32 @@ def describe(answer: Answer) -> Part:
 
 
 def _table(answer: Answer) -> Table:
-    first = answer.rows[0].cells
-    columns = tuple(
-        Column(title, isinstance(cell, Amount), wide=position == len(first) - 1)
-        for position, (title, cell) in enumerate(zip(answer.columns, first, strict=True))
-    )
-    rows = tuple(
-        Row(tuple(map(_phrase, row.cells)), (), "alert" if row.is_fault else "plain", row.note)
-        for row in answer.rows
-    )
-    return Table(columns, rows, answer.rows_left_out)
+    """An amount gets a column for its bar."""
+    columns: list[Column] = []
+    for title, cell in zip(answer.columns, answer.rows[0].cells, strict=True):
+        columns += (
+            [Column(title, True), Column("")] if isinstance(cell, Amount) else [Column(title)]
+        )
+    columns[-1] = Column(columns[-1].title, wide=True)
+    rows = []
+    for row in answer.rows:
+        cells: list[Phrase] = []
+        for cell in row.cells:
+            cells.append(_phrase(cell, "plain" if cells else "strong"))
+            if isinstance(cell, Amount):
+                cells.append(Bar(cell.value / cell.whole) if cell.whole else "")
+        rows.append(Row(tuple(cells), (), "alert" if row.is_fault else "plain", row.note))
+    return Table(tuple(columns), tuple(rows), answer.rows_left_out)
 
 
-def _phrase(cell: str | Amount | SourceLine | TensorSnapshot | None) -> Phrase:
+def _phrase(
+    cell: str | Amount | SourceLine | TensorSnapshot | None, tone: Tone = "plain"
+) -> Phrase:
     match cell:
-        case Amount(value, unit, whole):
-            text = wording.size(int(value)) if unit == "bytes" else wording.duration(value)
-            return (Bar(value / whole), GAP, text) if whole else text
+        case Amount(value, unit):
+            return wording.size(int(value)) if unit == "bytes" else wording.duration(value)
         case SourceLine():
             return phrases.marked_line(cell)
         case TensorSnapshot():
             return phrases.value(cell)
-    return phrases.marked_up(cell or "")
+    return phrases.marked_up(cell or "", tone)

@@ -95,7 +95,7 @@ def _was_overruled(op: OpSnapshot) -> bool:
 def _placements(ops: tuple[OpSnapshot, ...]) -> Table:
     groups: dict[tuple[str, str, str], list[OpSnapshot]] = defaultdict(list)
     for op in ops:
-        groups[op.requested_device, op.device, op.placement_reason].append(op)
+        groups[links.placement_of(op)].append(op)
     rows = []
     for group in sorted(groups.values(), key=lambda group: not _was_overruled(group[0])):
         first = group[0]
@@ -104,7 +104,7 @@ def _placements(ops: tuple[OpSnapshot, ...]) -> Table:
         used = code(wording.device(first.device))
         cells = (
             code(asked) if asked else muted("any"),
-            (used, GAP, Text("instead", "alert")) if _was_overruled(first) else used,
+            (used, GAP, Text("instead", "strong")) if _was_overruled(first) else used,
             first.placement_reason,
             f"{len(group):,}",
             code(wording.place(first.source), "muted"),

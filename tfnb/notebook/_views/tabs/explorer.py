@@ -82,8 +82,13 @@ def describe(graph: GraphSnapshot, ops: links.Ops) -> Explorer:
 
 def _colourings(boxes: Sequence[Box]) -> Iterator[Colouring]:
     members = [nodes_of(box.member) for box in boxes]
-    times = [sum(node.duration_us or 0 for node in nodes) for nodes in members]
-    sizes = [sum(node.output_bytes for node in nodes) for nodes in members]
+    # What an open call, branch or loop costs is on show in its body.
+    own = [
+        nodes if box.folded or not nodes[0].bodies else []
+        for box, nodes in zip(boxes, members, strict=True)
+    ]
+    times = [sum(node.duration_us or 0 for node in nodes) for nodes in own]
+    sizes = [sum(node.output_bytes for node in nodes) for nodes in own]
     yield from _by_amount("time", "backward", times, wording.duration)
     yield from _by_amount("memory", "trace", sizes, wording.size)
 
@@ -103,7 +108,9 @@ def _by_amount(
 ) -> Iterator[Colouring]:
     if most := max(amounts, default=0):
         tints = tuple((hue, round(n / most, 2), words(n)) if n else ("", 0.0, "") for n in amounts)
-        yield Colouring(label, tints, (Bar(0.2, hue), GAP, muted(f"{words(most)} in all its runs")))
+        yield Colouring(
+            label, tints, (Bar(0.2, hue), GAP, muted(f"up to {words(most)}, over all runs"))
+        )
 
 
 def _census(title: str, nodes: Sequence[GraphNode], hint: str) -> Part:
@@ -134,6 +141,7 @@ def _details(node: Member, ops: links.Ops) -> Part:
             ("value", phrases.value(tensor) if tensor else None),
             ("gradient", phrases.value(gradient, "gradient") if gradient else None),
             ("device", wording.device(node.device)),
+            ("because", op.placement_reason if op and op.requested_device else None),
             ("time", f"{time} in {node.runs:,} runs" if node.runs > 1 else time),
             ("memory", wording.size(node.output_bytes) if node.output_bytes else None),
             ("removed by", node.fate),

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
+from typing import Any
 
+from tfnb._src.snapshots import slices, summaries
 from tfnb._src.snapshots.records import Grid, TensorSnapshot
 from tfnb.notebook._views import wording
 from tfnb.notebook._views.parts import Matrix, Part, remark, stack
@@ -46,7 +49,14 @@ def largest(tensor: TensorSnapshot) -> float:
     return max(abs(spread.minimum or 0), abs(spread.maximum or 0)) if spread else 0
 
 
-def shaded(grid: Grid, scale: float = 0, top: int | None = None, left: int | None = None) -> Matrix:
+def of_payload(payload: Any, scale: float, in_full: bool) -> Matrix:
+    """Returns all of a small matrix. Unless it is `in_full`, numbers have three digits."""
+    matrix = shaded(summaries.grid_of(payload, max(payload.shape)), scale)
+    exact = slices.exact_texts(payload)
+    return replace(matrix, texts=exact) if in_full else replace(matrix, exact=exact)
+
+
+def shaded(grid: Grid, scale: float = 0) -> Matrix:
     """Shades a grid against `scale`, or else against its own largest magnitude."""
     texts = tuple(tuple(wording.clip(text, 32) for text in row) for row in grid.texts)
     numbers = grid.numbers or tuple((0.0,) * len(row) for row in texts)
@@ -55,7 +65,7 @@ def shaded(grid: Grid, scale: float = 0, top: int | None = None, left: int | Non
     shades = tuple(
         tuple(round(x / scale, 2) if math.isfinite(x) else None for x in row) for row in numbers
     )
-    return Matrix(texts, shades, top, left)
+    return Matrix(texts, shades)
 
 
 def _corner(tensor: TensorSnapshot, index: tuple[int, ...], rows: int, columns: int) -> str:

@@ -101,12 +101,12 @@ def op_summary(op: OpSnapshot) -> tuple[Inline, ...]:
     )
 
 
-def marked_up(message: str) -> tuple[Inline, ...]:
+def marked_up(message: str, tone: Tone = "strong") -> tuple[Inline, ...]:
     """Sets what stands between backticks as code."""
     pieces = message.split("`")
     if len(pieces) % 2 == 0:
         return (message,)
-    return tuple(code(piece, "strong") if i % 2 else piece for i, piece in enumerate(pieces))
+    return tuple(code(piece, tone) if i % 2 else piece for i, piece in enumerate(pieces))
 
 
 def dotted(notes: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,16 +31,22 @@ WINDOW = (10, 8)  # rows and columns of numbers
 MAP_SAMPLES = 112  # along each axis
 MAP_SIZE = 200  # pixels on screen
 GALLERY = 8
+FEW = 16  # So many numbers have room for all their digits.
 MAX_LIKELY = 64
 
 
 def describe(tensor: TensorSnapshot) -> Part | None:
     """Describes the values: all on demand if they are still there, or else their first corner."""
     shape = _shape(tensor)
-    if not shape or 0 in shape or tensor.value is None:
-        return matrix.describe(tensor, *WINDOW)
-    if tensor.value.payload is None:
-        return _what_is_left(tensor)
+    payload = tensor.value and tensor.value.payload
+    if 0 in shape or payload is None:
+        return (
+            _what_is_left(tensor)
+            if tensor.value and tensor.grid
+            else matrix.describe(tensor, *WINDOW)
+        )
+    if not shape:
+        return matrix.of_payload(payload.reshape(1, 1), 0, in_full=True)
     numbers = Option("numbers", _numbers(tensor, shape))
     if image_axes(tensor) is None:
         return numbers.part
@@ -110,8 +117,13 @@ def _slice(tensor: TensorSnapshot, cut: Cut) -> Part:
     rows, columns = min(height, WINDOW[0]), min(width, WINDOW[1])
     top, left = min(starts[0], height - rows), min(starts[1], width - columns)
     scale = matrix.largest(tensor)
-    grid = slices.window(plane, top, left, rows, columns)
-    numbers = matrix.shaded(grid, scale, top if payload.ndim > 1 else None, left)
+    window = plane[top : top + rows, left : left + columns]
+    is_text = tensor.dtype == "string"
+    if is_text and payload.ndim == 1:  # Sentences read better one under another.
+        numbers = replace(matrix.of_payload(window.T, 0, in_full=True), top=left)
+    else:
+        numbers = matrix.of_payload(window, scale, in_full=height * width <= FEW and not is_text)
+        numbers = replace(numbers, top=top if payload.ndim > 1 else None, left=left)
 
     key = [str(position) for position in cut.index]
     spans = ((top, rows, height), (left, columns, width))[-len(cut.axes) :]
@@ -121,7 +133,7 @@ def _slice(tensor: TensorSnapshot, cut: Cut) -> Part:
     is_whole = set(key) == {":"} and not turned
     note = f"Showing [{', '.join(key)}] of {wording.shape(tensor.shape)}{turned}"
     values = stack(numbers, remark("" if is_whole else note))
-    if grid.numbers is None or (rows, columns) == (height, width):
+    if is_text or (rows, columns) == (height, width):
         return values
 
     few = slices.thinned(plane, (MAP_SAMPLES, MAP_SAMPLES * (4 if height == 1 else 1)))
@@ -129,7 +141,8 @@ def _slice(tensor: TensorSnapshot, cut: Cut) -> Part:
     size = (MAP_SIZE, 18) if height == 1 else (max(width * cell, 64), max(height * cell, 40))
     overview = Picture(
         pixels.heat_map(few, scale),
-        *map(round, size),
+        width=round(size[0]),
+        height=round(size[1]),
         description="heat map",
         caption="" if few.shape == (height, width) else "a sample",
         window=(left / width, top / height, columns / width, rows / height),
@@ -147,8 +160,8 @@ def _images(tensor: TensorSnapshot, shape: tuple[int, ...]) -> Part:
     def picture(payload: Any, side: int, caption: str) -> Picture:
         few = slices.thinned(payload, (side, side))
         zoom = side / max(few.shape[:2])
-        size = (max(round(length * zoom), 1) for length in few.shape[1::-1])
-        return Picture(pixels.photograph(few, black, white), *size, "image", caption)  # type: ignore[call-arg, arg-type]
+        height, width = (max(round(length * zoom), 1) for length in few.shape[:2])
+        return Picture(pixels.photograph(few, black, white), width, height, "image", caption)
 
     if not image_axes(tensor):
         return stack(picture(tensor.value.payload, 256, ""), Paragraph(legend))

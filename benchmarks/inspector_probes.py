@@ -1,0 +1,152 @@
+"""What the inspector costs. Each figure needs a process in which nothing else has run.
+
+Usage: python -m benchmarks.inspector_probes NAME, which prints the figure.
+"""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import json
+import resource
+import sys
+import time
+from typing import Any
+
+from tools.runtimes import load_tensorflow
+
+_STEP = """%%tf
+with tf.GradientTape() as tape:
+    loss = tf.reduce_mean(tf.square(tf.nn.relu(x @ w1) @ w2))
+for v, gradient in zip([w1, w2], tape.gradient(loss, [w1, w2])):
+    v.assign_sub(0.001 * gradient)"""
+_WEIGHTS = """x = tf.random.normal([64, 784])
+w1, w2 = tf.Variable(tf.random.normal([784, 128]) / 30), tf.Variable(tf.random.normal([128, 10]))"""
+
+
+class _Notebook:
+    """Runs cells as a kernel would, and keeps what the last one displayed."""
+
+    def __init__(self) -> None:
+        from IPython.core.interactiveshell import InteractiveShell
+
+        self.shell: Any = InteractiveShell.instance()
+        self.shell.kernel = self
+        self.shell.display_pub.publish = lambda data, *_, **__: self.outputs.append(data)
+        self.outputs: list[Any] = []
+        self.run(f"%load_ext tfnb\n{_WEIGHTS}")
+        self.run(_STEP)  # imports made on first use are no part of any figure
+
+    def run(self, cell: str) -> float:
+        """The seconds of processor time that the cell takes."""
+        self.outputs, start = [], time.process_time()
+        self.shell.run_cell(cell).raise_error()
+        assert "could not draw" not in str(self.outputs)
+        return time.process_time() - start
+
+
+def _widget_states() -> list[str]:
+    widgets = importlib.import_module("ipywidgets.widgets.widget")._instances
+    return [json.dumps(widget.get_state()) for widget in widgets.values()]
+
+
+def _peak_megabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def _with_a_gigabyte() -> _Notebook:
+    notebook = _Notebook()
+    notebook.run("large = tf.random.normal([16_000, 1]) * tf.random.normal([15_625])")
+    return notebook
+
+
+def summary_seconds() -> float:
+    return _with_a_gigabyte().run("%tf show large")
+
+
+def summary_megabytes() -> float:
+    notebook = _with_a_gigabyte()
+    before = _peak_megabytes()
+    notebook.run("%tf show large")
+    return _peak_megabytes() - before
+
+
+def view_kilobytes() -> float:
+    """Both outputs, and the widget's state, which a notebook saves if it is told to."""
+    notebook = _with_a_gigabyte()
+    before = sum(map(len, _widget_states()))
+    notebook.run("%tf show large")
+    return (len(json.dumps(notebook.outputs)) + sum(map(len, _widget_states())) - before) / 1e3
+
+
+def step_slowdown() -> float:
+    """300 training steps while they are recorded, over the same with nobody looking."""
+    load_tensorflow("tfnb")
+    step = importlib.import_module("benchmarks.programs").mlp_step()
+    record = importlib.import_module("tfnb.notebook").record
+
+    def train() -> None:
+        for _ in range(300):
+            step()
+
+    plain, recorded = [], []
+    for _ in range(5):
+        start = time.process_time()
+        train()
+        middle = time.process_time()
+        with record():
+            train()
+        plain.append(middle - start)
+        recorded.append(time.process_time() - middle)
+    return min(recorded) / min(plain)
+
+
+def million_megabytes() -> float:
+    notebook = _Notebook()
+    before = _peak_megabytes()
+    notebook.run("%%tf\ny = tf.ones([16])\nfor _ in range(500_000):\n    y = tf.sin(y) * 1.1")
+    text = notebook.outputs[0]["text/html"]
+    assert "1,000,001 ops" in text and "left out" in text and "folded" in text
+    return _peak_megabytes() - before
+
+
+def graph_seconds() -> float:
+    """From the question to the folded drawing. No stretch of the graph is like another."""
+    notebook = _Notebook()
+    notebook.run("""import random
+@tf.function(autograph=False)
+def tangle(x):
+    choose, known = random.Random(0).choice, [x]
+    for _ in range(10_000):
+        op = choose([tf.add, tf.subtract, tf.maximum, tf.minimum, tf.multiply])
+        known.append(op(known[-1], choose(known[-20:])))
+    return known[-1]
+result = tangle(tf.zeros([4]))""")
+    return notebook.run("%tf show tangle")
+
+
+def bundles_sent() -> float:
+    notebook = _Notebook()
+    for number in range(50):
+        notebook.run(f"%%tf\ny = tf.ones([2]) * {number}")
+    return sum("attachShadow" in state for state in _widget_states())
+
+
+def rerun_megabytes() -> float:
+    import psutil
+
+    notebook = _Notebook()
+
+    def resident_after(runs: int) -> float:
+        for _ in range(runs):
+            notebook.run(_STEP)
+        gc.collect()
+        return psutil.Process().memory_info().rss / 1e6
+
+    before = resident_after(20)
+    return resident_after(200) - before
+
+
+if __name__ == "__main__":
+    print(globals()[sys.argv[1]]())
