@@ -116,6 +116,7 @@ from tfnb._src.library.math.trigonometry import (
 )
 from tfnb._src.library.nn.activations import log_softmax, softmax, softsign
 from tfnb._src.library.nn.losses import in_top_k
+from tfnb._src.library.nn.ranking import approx_max_k, approx_min_k
 
 __all__ = [
     "abs",
@@ -125,6 +126,8 @@ __all__ = [
     "add",
     "add_n",
     "angle",
+    "approx_max_k",
+    "approx_min_k",
     "argmax",
     "argmin",
     "asin",

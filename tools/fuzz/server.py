@@ -1,17 +1,19 @@
 """The process that holds one runtime. Usage: python -m tools.fuzz.server RUNTIME.
 
-It imports the runtime once and runs each batch of calls in a fork. When a call aborts or hangs,
+It imports the runtime once and runs the calls in a fork. When a call aborts or hangs,
 only that fork is lost, and another takes up the rest of the batch.
 """
 
 from __future__ import annotations
 
+import multiprocessing
 import os
 import pickle
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
@@ -65,27 +67,39 @@ def _plain(tf: Any, value: Any) -> Any:
     return np.asarray(tensor.numpy(), object if tensor.dtype == tf.string else None)
 
 
-def observe_in_forks(tf: Any, requests: list[Request]) -> Iterator[dict[str, Any]]:
-    done = 0
-    while done < len(requests):
-        reading, writing = os.pipe()
-        if not (child := os.fork()):
+class Fork:
+    """A copy of this process that runs the calls, and is replaced when one of them kills it."""
+
+    def __init__(self, tf: Any) -> None:
+        self.tf = tf
+        self.pipe = self._start()
+
+    def _start(self) -> Connection:
+        ours, theirs = multiprocessing.Pipe()
+        if os.fork():
+            theirs.close()
+            return ours
+        ours.close()
+        try:
+            while True:
+                for request in theirs.recv():
+                    signal.alarm(SECONDS_A_CALL)
+                    theirs.send(observe(self.tf, *request))
+                signal.alarm(0)
+        finally:
+            os._exit(0)
+
+    def observe(self, requests: list[Request]) -> list[dict[str, Any]]:
+        answers: list[dict[str, Any]] = []
+        self.pipe.send(requests)
+        while len(answers) < len(requests):
             try:
-                with os.fdopen(writing, "wb", buffering=0) as pipe:
-                    for request in requests[done:]:
-                        signal.alarm(SECONDS_A_CALL)
-                        pipe.write(pickle.dumps(observe(tf, *request)))
-            finally:
-                os._exit(0)
-        os.close(writing)
-        with os.fdopen(reading, "rb") as answers:
-            while answers.peek(1):
-                yield pickle.load(answers)
-                done += 1
-        _, status = os.waitpid(child, 0)
-        if done < len(requests):
-            yield {"values": ("abort", f"the process ended with status {status}")}
-            done += 1
+                answers.append(self.pipe.recv())
+            except EOFError:
+                answers.append({"values": ("abort", f"it ended with status {os.wait()[1]}")})
+                self.pipe = self._start()
+                self.pipe.send(requests[len(answers) :])
+        return answers
 
 
 def main(runtime: str) -> None:
@@ -93,9 +107,9 @@ def main(runtime: str) -> None:
     os.dup2(2, 1)
     os.environ.update(CUDA_VISIBLE_DEVICES="-1", TF_ENABLE_ONEDNN_OPTS="0")
     warnings.simplefilter("ignore")
-    tf = load_tensorflow(runtime)
+    fork = Fork(load_tensorflow(runtime))
     while sys.stdin.buffer.peek(1):
-        pickle.dump(list(observe_in_forks(tf, pickle.load(sys.stdin.buffer))), replies)
+        pickle.dump(fork.observe(pickle.load(sys.stdin.buffer)), replies)
         replies.flush()
 
 

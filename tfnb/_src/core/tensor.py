@@ -165,7 +165,10 @@ class EagerTensor(Tensor):
         array([1, 2], dtype=int32)
         """
         array = self._read()
-        given = array.copy() if array.ndim else array[()]
+        try:
+            given = array.copy() if array.ndim else array[()]
+        except MemoryError as error:  # a broadcast tensor takes no room until now
+            raise errors.ResourceExhaustedError(None, None, str(error)) from None
         for observer in observers:
             observer.array_given(self, given)
         return given

@@ -1,8 +1,11 @@
 """Bessel functions of orders 0 and 1. Those that end in "e" have their exponential divided out."""
 
+import math
+
 import torch
 
 from tfnb._src.base.dtypes import FLOATING
+from tfnb._src.core.kernel_adapters import Kernel
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.comparison import Equal
@@ -10,6 +13,11 @@ from tfnb._src.ops.elementwise import unary
 from tfnb._src.ops.rounding import Sign
 from tfnb._src.ops.scientific import special
 from tfnb._src.ops.selecting import SelectV2
+
+
+def _positive(name: str, pole: float) -> Kernel:
+    """A function that ends in a pole at zero, and as in TensorFlow, keeps that value below."""
+    return lambda x: special(name)(x).masked_fill_(x <= 0, pole)
 
 
 def _over_x(y: Tensor, x: Tensor) -> Tensor:
@@ -36,18 +44,21 @@ BesselJ0: OpDef = unary("BesselJ0", special("j0"), FLOATING, lambda x: -BesselJ1
 BesselJ1: OpDef = unary(
     "BesselJ1", special("j1"), FLOATING, lambda x, output: BesselJ0(x) - _over_x(output, x)
 )
-BesselY0: OpDef = unary("BesselY0", special("y0"), FLOATING, lambda x: -BesselY1(x))
+BesselY0: OpDef = unary("BesselY0", _positive("y0", -math.inf), FLOATING, lambda x: -BesselY1(x))
 BesselY1: OpDef = unary(
-    "BesselY1", special("y1"), FLOATING, lambda x, output: BesselY0(x) - output / x
+    "BesselY1", _positive("y1", -math.inf), FLOATING, lambda x, output: BesselY0(x) - output / x
 )
 
-BesselK0: OpDef = unary("BesselK0", special("k0"), FLOATING, lambda x: -BesselK1(x))
+BesselK0: OpDef = unary("BesselK0", _positive("k0", math.inf), FLOATING, lambda x: -BesselK1(x))
 BesselK1: OpDef = unary(
-    "BesselK1", special("k1"), FLOATING, lambda x, output: -BesselK0(x) - output / x
+    "BesselK1", _positive("k1", math.inf), FLOATING, lambda x, output: -BesselK0(x) - output / x
 )
 BesselK0e: OpDef = unary(
-    "BesselK0e", special("k0e"), FLOATING, lambda x, output: output - BesselK1e(x)
+    "BesselK0e", _positive("k0e", math.inf), FLOATING, lambda x, output: output - BesselK1e(x)
 )
 BesselK1e: OpDef = unary(
-    "BesselK1e", special("k1e"), FLOATING, lambda x, output: output * (1 - 1 / x) - BesselK0e(x)
+    "BesselK1e",
+    _positive("k1e", math.inf),
+    FLOATING,
+    lambda x, output: output * (1 - 1 / x) - BesselK0e(x),
 )

@@ -11,10 +11,11 @@ from tfnb._src.core.gradient_rule import Shape
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, Int64, T, Tindices
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.ops.creation import countable
+from tfnb._src.ops.measuring import countable
 from tfnb._src.ops.elementwise import Conj
 from tfnb._src.ops.gathering import GatherV2
 from tfnb._src.ops.measuring import Size
+from tfnb._src.ops.padding import Pad
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.reshaping import Reshape
 from tfnb._src.ops.scattering import GatherNd
@@ -70,7 +71,8 @@ def _(indices: TensorShape, output_shape: Any, *values: Any, **_: Any) -> Any:
 def _(upstream: Tensor, sparse_indices: Tensor, sparse_values_shape: Shape) -> Any:
     if sparse_indices.shape.rank in (0, 1):
         sparse_indices = Reshape(sparse_indices, [-1, 1])
-    picked = GatherNd(upstream, sparse_indices)
+    # One axis more lets this serve a scalar too.
+    picked = GatherNd(upstream[None], Pad(sparse_indices, [[0, 0], [1, 0]]))
     of_values = Sum(picked, 0)
     of_default = Sum(Reshape(upstream, [-1]), 0) - of_values
     return None, None, of_values if sparse_values_shape == [] else picked, of_default

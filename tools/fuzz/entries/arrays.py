@@ -397,3 +397,6 @@ add(
         [(d.tensor(WIDE, d.shape(0, 2)), d.pick(*PATTERNS)) for _ in range(d.int(1, 2))]
     ),
 )
+
+# A string or a bool in place of a number is refused by both, though not always with one class.
+table.excuse("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error")

@@ -191,3 +191,6 @@ for made in OPERATORS:
     add(
         f"(lambda m, v, use: use(@{made}))({{}})".replace("@", "tf.linalg.LinearOperator"), operator
     )
+
+# A string or a bool in place of a number is refused by both, though not always with one class.
+table.excuse("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error")

@@ -158,3 +158,6 @@ add("unsorted_segment_max unsorted_segment_min", unsorted_segments(REAL))
 add("unsorted_segment_mean unsorted_segment_sqrt_n", unsorted_segments(WIDE))
 add("bincount", bincount)
 add("confusion_matrix", confusion)
+
+# A string or a bool in place of a number is refused by both, though not always with one class.
+table.excuse("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error")

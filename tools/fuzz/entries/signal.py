@@ -123,3 +123,6 @@ add(
         d.tf_dtype(WIDE),
     ),
 )
+
+# A string or a bool in place of a number is refused by both, though not always with one class.
+table.excuse("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error")

@@ -84,6 +84,8 @@ def _filled(shape: Any, number: int, dtype: Any, name: str, layout: Any) -> Tens
     is_traced_list = not context.executing_eagerly() and isinstance(shape, (list, tuple))
     if is_traced_list and any(size is None for size in shape):
         raise TypeError(f"The shape {shape} has an unknown size. Take that from `tf.shape(x)`.")
+    if number and dtypes.as_dtype(dtype) is dtypes.string:
+        raise TypeError("There is no string for one.")
     return filled(shape, number, dtypes.as_dtype(dtype), name)
 
 

@@ -31,7 +31,7 @@ def erfcinv(x: Any, name: str | None = None) -> Tensor:
     >>> tf.math.erfcinv([0.5, 1.5]).numpy().round(2)
     array([ 0.48, -0.48], dtype=float32)
     """
-    return Mul(ops.Ndtri(convert_to_tensor(x) / 2), -math.sqrt(0.5), name=name or "erfcinv")
+    return Mul(ops.Ndtri(convert_to_tensor(x) * 0.5), -math.sqrt(0.5), name=name or "erfcinv")
 
 
 @overloadable

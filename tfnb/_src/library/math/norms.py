@@ -61,7 +61,7 @@ def _largest_singular_value(x: Tensor, axes: Any, keepdims: bool, name: str | No
     from tfnb._src.ops.linalg.spectra import Svd  # few programs need it, so it loads late
 
     values = Svd(Transpose(x, joined(others, chosen)), compute_uv=False)[0]
-    largest = as_type(reduce_max(abs(values), -1, name=name), x.dtype)
+    largest = reduce_max(abs(values), -1, name=name)
     return Reshape(largest, shape_of(reduce_sum(x, axes, keepdims=True))) if keepdims else largest
 
 

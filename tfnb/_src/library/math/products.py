@@ -13,10 +13,10 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
 from tfnb._src.library.arguments import bad_argument
+from tfnb._src.library.arrays.diagonals import diag_part
 from tfnb._src.library.math.axes import swap_with_last
 from tfnb._src.ops.axis_groups import as_matrix, joined, sizes_of, split_axes
 from tfnb._src.ops.casting import as_type
-from tfnb._src.ops.diagonals import MatrixDiagPartV3
 from tfnb._src.ops.elementwise import Conj, conjugate
 from tfnb._src.ops.matmul import BatchMatMulV2, MatMul
 from tfnb._src.ops.reshaping import ExpandDims, Reshape, Squeeze
@@ -165,7 +165,7 @@ def trace(x: Any, name: str | None = None) -> Tensor:
     >>> print(tf.linalg.trace([[1, 2], [3, 4]]).numpy())
     5
     """
-    return Sum(MatrixDiagPartV3(convert_to_tensor(x), 0, 0), -1, name=name or "Trace")
+    return Sum(diag_part(x), -1, name=name or "Trace")
 
 
 @overloadable
