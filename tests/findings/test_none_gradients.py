@@ -177,6 +177,10 @@ def activation(h):
 with tf.GradientTape() as tape:
     loss = tf.reduce_sum(activation(x * 2))
 tape.gradient(loss, x)
+## a NumPy function that is written in Python
+with tf.GradientTape() as tape:
+    loss = w * np.mean(x * x)  # <- left-tensorflow np.mean(x * x)
+tape.gradient(loss, x)
 ## numpy_function in a traced function
 @tf.function
 def f(h):
@@ -425,11 +429,11 @@ def test_an_op_from_before_the_recording_is_said_to_be_unknown():
     check(source, new_namespace("h = x * x"))
 
 
-def test_data_from_before_the_recording_hides_no_path():
+def test_data_from_before_the_recording_is_named_as_the_only_other_way():
     source = """
         with tf.GradientTape() as tape:
-            loss = tf.reduce_sum(data)
-        tape.gradient(loss, x)  # <- unconnected
+            loss = tf.reduce_sum(data * w)
+        tape.gradient(loss, x)  # <- unconnected unless through `data`
     """
     check(source, new_namespace("data = tf.constant([1.0, 2.0])"))
 

@@ -181,7 +181,8 @@ def _untracked_input(entry: Entry, position: int) -> Value:
 
 def _kept_sizes(entry: Entry) -> dict[int, int]:
     sizes = {}
-    for kept in entry.kept.values():
+    # An interrupt can leave an entry half made.
+    for kept in getattr(entry, "kept", {}).values():
         for item in kept if type(kept) is list else (kept,):
             if type(item) is EagerTensor:
                 sizes[item._serial] = payloads.nbytes(item._value)

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import torch
-
 from tfnb._src.autodiff.tape import identity_of
 from tfnb._src.base.provenance import Site
-from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.snapshots.findings.flow import Read, Step
 from tfnb._src.snapshots.findings.paths import Cut, Link, Missed, Search
 from tfnb._src.snapshots.findings.words import Words, listing
@@ -223,7 +220,7 @@ class Inquiry:
         is_on_tape = not self.tracked.isdisjoint(self.targets)
         if (unseen or self.notes.is_adopted) and not self._is_watched(source, serial):
             return self._not_watched(source, serial)
-        if self.notes.is_adopted and is_on_tape:
+        if (self.notes.is_adopted and is_on_tape) or any(map(self.flow.has_forgotten, unseen)):
             return None
         names = [f"`{self.named[x][0]}`" for x in unseen if x in self.named]
         inputs = listing(names) if names else "part of its input"
@@ -241,7 +238,7 @@ class Inquiry:
         )
         if unseen:
             reason += f", unless through {inputs}, whose making before this recording is unknown"
-        elif serial > max(self.targets):
+        elif not isinstance(source, Variable) and serial > max(self.targets):
             reason += ", which was made after it"
             hint = "Ask for the gradient by what the target was computed from, and index that."
         elif any(getattr(self.flow.step(x), "in_gradient", False) for x in self.targets):
@@ -250,18 +247,11 @@ class Inquiry:
         return Cause("unconnected", self.site, reason, hint)
 
     def _is_data(self, serial: int) -> bool:
-        """Whether a tensor from before the recording is sure to carry no gradient."""
+        """Whether a tensor from before the recording is sure to hide no path."""
         leaf = self.named.get(serial, ("", None))[1]
-        if isinstance(leaf, Variable) or type(leaf) is not EagerTensor:
-            return (
-                isinstance(leaf, Variable)
-                or bool(self.flow.writes_to(serial))
-                or (serial in self.search.recording.variables)
-            )
-        if not leaf.dtype._is_differentiable or not isinstance(leaf._value, torch.Tensor):
-            return True
-        # Memory that torch did not allocate is NumPy's, so the tensor was made from data.
-        return not leaf._value.untyped_storage().resizable()
+        if leaf is not None:
+            return isinstance(leaf, Variable) or not leaf.dtype._is_differentiable
+        return serial in self.search.recording.variables or bool(self.flow.writes_to(serial))
 
 
 def _is_traced(missed: Missed) -> bool:

@@ -21,6 +21,7 @@ from tfnb._src.core.context import local
 from tfnb._src.core.observer import Execution
 from tfnb._src.core.signature import Effect
 from tfnb._src.core.tensor import EagerTensor, next_serial
+from tfnb._src.snapshots.findings import callers
 
 # The latest steps are kept: at least this many, and at most twice as many.
 WINDOW = 30_000
@@ -90,7 +91,7 @@ class Flow:
 
     def __init__(self, earlier: Flow | None = None) -> None:
         """With `earlier`, questions about a tape from the last recording can be answered too."""
-        self.start = next_serial()
+        self.start = self._first_serial = next_serial()
         self.earlier = earlier
         self.reads: deque[Read] = deque(earlier.reads if earlier else (), MAX_READS)
         self.tapes: weakref.WeakKeyDictionary[Recording, TapeNotes] = (
@@ -115,6 +116,9 @@ class Flow:
         """Whether a tensor was made in sight. If so and it has no step, no op made it."""
         is_own = self.start < serial < self._end
         return is_own or (self.earlier is not None and self.earlier.covers(serial))
+
+    def has_forgotten(self, serial: int) -> bool:
+        return self._first_serial < serial < self.start
 
     def writes_to(self, handle: int) -> list[int]:
         """The keys of the latest steps that wrote to a variable, in order."""
@@ -144,7 +148,8 @@ class Flow:
                 if inputs[index] and x._dtype is dtypes.resource:
                     write = op.name, inputs, site, tapes, in_gradient, "", index, called
                     self._note_write(inputs[index], write)
-        if len(steps) > WINDOW:
+        # A backward pass is as long as its tape, whose path is about to be looked at.
+        if len(steps) > WINDOW and not in_gradient:
             self._forget_the_oldest()
 
     def _open_tapes(self) -> tuple[int, ...]:
@@ -174,7 +179,7 @@ class Flow:
     def note_read(self, tensor: Any) -> None:
         if type(tensor) is EagerTensor and tensor._dtype._torch is not None:
             payload, is_float = tensor._value, tensor._dtype._is_differentiable
-            site, shape = provenance.user_site(), tuple(payload.shape)
+            site, shape = callers.own_site(), tuple(payload.shape)
             read = Read(next_serial(), tensor._serial, site, self._open_tapes(), is_float, shape)
             read.number = payload.item() if is_float and payload.numel() == 1 else None
             self.reads.append(read)

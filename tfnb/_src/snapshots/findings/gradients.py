@@ -15,6 +15,7 @@ from tfnb._src.snapshots.findings.causes import SOURCE, Cause, Inquiry
 from tfnb._src.snapshots.findings.flow import Flow
 from tfnb._src.snapshots.findings.paths import Search
 from tfnb._src.snapshots.findings.words import Words, listing, named_leaves, sentence
+from tfnb._src.values.variable import Variable
 
 # A call that looks as it did before is searched this often, and after that ever more rarely.
 ALWAYS_SEARCHED = 8
@@ -59,13 +60,15 @@ class GradientChecks:
         repeats = self._repeats[spots, missing, notes.has_returns]
         repeats.count += 1
         if repeats.count > ALWAYS_SEARCHED and repeats.count.bit_count() > 1:
-            for key in repeats.cases:
-                self.book.again(key)
+            self._count_again(repeats)
             return
 
         search = Search(self.flow, tape._recording, [identity_of(x) for x in targets])
         inquiry = Inquiry(search, self.words, named_leaves(), targets, site, tape._site, tracked)
         found = _causes(inquiry, sources, gradients, fills_zeros)
+        if not found and any(map(self.flow.has_forgotten, search.unknown)):
+            self._count_again(repeats)
+            return
         repeats.cases = []
         for (cause, outcome), blamed in found.items():
             is_whole = len(blamed) == len(sources)
@@ -76,6 +79,10 @@ class GradientChecks:
             if repeats.cases.count(repeats.cases[-1]) == 1:
                 self.book.add(repeats.cases[-1], case)
         repeats.cases = list(dict.fromkeys(repeats.cases))
+
+    def _count_again(self, repeats: _Repeats) -> None:
+        for key in repeats.cases:
+            self.book.again(key)
 
     def _case(
         self,
@@ -111,7 +118,7 @@ def _causes(
             for read, behind in returns:
                 if behind.arrivals.get(serial, [(1,)])[0][0] == 0:
                     cause = cause or inquiry.left("numpy", read.site)
-        elif has_floats and not source.dtype._is_differentiable and _is_part(inquiry, serial):
+        elif has_floats and _is_part(inquiry, source):
             continue
         else:
             outcome, cause = "is zero" if fills_zeros else "is None", inquiry.why_none(source)
@@ -122,7 +129,8 @@ def _causes(
     return found
 
 
-def _is_part(inquiry: Inquiry, serial: int) -> bool:
+def _is_part(inquiry: Inquiry, source: Any) -> bool:
     """Whether an integer source may be no more than the indices of a ragged or sparse one."""
-    name = inquiry.named.get(serial, ("",))[0]
-    return not name.isidentifier()
+    if source.dtype._is_differentiable or isinstance(source, Variable):
+        return False
+    return not inquiry.named.get(source._serial, ("",))[0].isidentifier()

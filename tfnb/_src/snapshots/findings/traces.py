@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import reprlib
-import sysconfig
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,9 +14,11 @@ import torch
 from tfnb._src.base import provenance
 from tfnb._src.base.provenance import GradientSite, Site
 from tfnb._src.base.shapes import TensorShape
+from tfnb._src.core.context import local
 from tfnb._src.core.graph import Operation
 from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.snapshots import summaries
+from tfnb._src.snapshots.findings import callers
 from tfnb._src.snapshots.findings.casebook import Case, Casebook
 from tfnb._src.snapshots.findings.words import Words, listing
 from tfnb._src.tracing.trace_types import (
@@ -32,7 +33,6 @@ from tfnb._src.values.variable import Variable
 
 TOO_MANY_TRACES = 3
 _TRACES_COMPARED = 16
-_INSTALLED = sysconfig.get_path("purelib")
 _WRITES = ("TensorListSetItem", "TensorListScatterIntoExistingList")
 
 _HINTS = {
@@ -62,7 +62,7 @@ class TraceChecks:
         is_new = concrete in self._new
         self._new.discard(concrete)
         # How a library calls its own functions is not the user's to change.
-        if site is None or site[0].co_filename.startswith(_INSTALLED):
+        if site is None or callers.is_called_by_a_library():
             return
         if is_new:
             self._check_retracing(function, concrete, site)
@@ -100,8 +100,9 @@ class TraceChecks:
         message = (
             f"`{function._name}` is traced again and again, which is slow: {listing(changes)}."
         )
-        case = Case("retrace", site, message, _HINTS[changing[0][1]], count)
-        self.book.add(key, case)
+        is_recursive = site[0].co_name == function._name and local.state.graph is not None
+        hint = "Write the recursion as a loop." if is_recursive else _HINTS[changing[0][1]]
+        self.book.add(key, Case("retrace", site, message, hint, count))
 
     def _check_rewrapping(self, function: Any, site: Site) -> None:
         plain = getattr(function.python_function, "__func__", function.python_function)
@@ -164,7 +165,9 @@ class TraceChecks:
             used = {x._serial for node in nodes for x in node.inputs}
             used.update(y._serial for y in function.outputs)
             # A forward half is a copy without the nodes that nothing needs.
-            pending += filter(None, [getattr(getattr(function, "split", function), "original", None)])
+            pending += filter(
+                None, [getattr(getattr(function, "split", function), "original", None)]
+            )
             for node in nodes:
                 pending += node.functions
                 if node.type in _WRITES and node.outputs[0]._serial not in used:
