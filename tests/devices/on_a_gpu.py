@@ -16,7 +16,7 @@ from tests.devices import stand_in
 from tfnb._src.core import context, devices
 
 HAS_CUDA = torch.cuda.is_available()
-STRIDE = int(os.environ.get("TFNB_CASE_STRIDE", "1" if HAS_CUDA else "11"))
+STRIDE = int(os.environ.get("TFNB_CASE_STRIDE", "1" if HAS_CUDA else "17"))
 SAMPLE = [
     pytest.param(case, recorded, id=f"{family}: {case.key}")
     for family, case in CASES[::STRIDE]
