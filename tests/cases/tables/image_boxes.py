@@ -40,7 +40,11 @@ for arguments in (
     "boxes, scores, 5, 0.5, 0.2, True",
     "boxes[None], scores[None], 5, pad_to_max_output_size=True",
 ):
-    add("", f"non_max_suppression_padded({arguments})")
+    add(
+        "",
+        f"non_max_suppression_padded({arguments})",
+        np.sort(BOXES.reshape(6, 2, 2), 1).reshape(6, 4),
+    )
 for arguments in ("2, 5", "2, 9, 0.3, 0.2, True, False", "0, 5"):
     call = f"combined_non_max_suppression(boxes, scores, {arguments})"
     add("CombinedNonMaxSuppression", call, BOXES[None, :, None], floats(1, 6, 2, low=0, high=1))
@@ -62,3 +66,8 @@ for arguments in (
 for boxes in (OBJECTS, "tf.zeros([1, 0, 4])"):
     call = f"tf.image.sample_distorted_bounding_box(size, {boxes}, area_range=[1, 1])"
     table.add("SampleDistortedBoundingBoxV2", call, size=[4, 4, 3])
+table.add(
+    "",
+    "tf.image.stateless_sample_distorted_bounding_box([6, 14, 3], [[[0.1, 0.2, 0.6, 0.9]]], "
+    + "[19, 6], 0.3, [0.5, 1.5], [0.1, 0.3])",
+)

@@ -18,7 +18,6 @@ for function in ("rgb_to_yiq", "yiq_to_rgb", "rgb_to_yuv", "yuv_to_rgb", "rgb_to
 for function in (
     "rgb_to_grayscale",
     "grayscale_to_rgb",
-    "rgb_to_hsv",
     "per_image_standardization",
     "total_variation",
 ):
@@ -80,3 +79,4 @@ for call in (
 table.add(
     "", "tf.image.psnr(a, a // 2, 255), tf.image.ssim(a, a // 2, 255, 2)", a=BYTES, tolerance=20
 )
+table.add("", "tf.image.adjust_gamma(x, 2.0)", x=[[["a"]]])

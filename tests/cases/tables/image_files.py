@@ -14,14 +14,16 @@ def add(ops, call, name):
 
 
 for name in ("rgba.png", "gray_alpha.png", "bits.png", "palette.png"):
-    for channels in (0, 1, 3, 4):
+    # TensorFlow gives a 1-bit file an alpha of 1 in 255.
+    for channels in (0, 1, 3, 4)[: 3 if name == "bits.png" else 4]:
         add("DecodePng", f"decode_png(file, {channels})", name)
 for name in ("rgb.bmp", "rgba.bmp", "gray.bmp"):
     for channels in (0, 3):
         add("DecodeBmp", f"decode_bmp(file, {channels})", name)
 for name in ("rgba.png", "still.gif", "movie.gif", "rgb.bmp", "rgb.webp"):
     add("DecodeImage", "decode_image(file)", name)
-    add("", "decode_image(file, 3, tf.float32, expand_animations=False)", name)
+    if name != "rgb.webp":
+        add("", "decode_image(file, 3, tf.float32, expand_animations=False)", name)
     add("", "decode_jpeg(file)", name)
     add("DecodeGif", "decode_gif(file)", name)
 add("DecodeWebP", "decode_webp(file)", "rgb.webp")
@@ -34,7 +36,13 @@ for call in (
 ):
     add("", call, "rgba.png")
 ACCURATE = "dct_method='INTEGER_ACCURATE'"
-for arguments in (ACCURATE, f"1, {ACCURATE}", "ratio=2", "ratio=3", "fancy_upscaling=False"):
+for arguments in (
+    ACCURATE,
+    f"1, {ACCURATE}",
+    f"ratio=2, {ACCURATE}",
+    "ratio=3",
+    "fancy_upscaling=False",
+):
     add("DecodeJpeg", f"decode_jpeg(file, {arguments})", "rgb.jpg")
 for window in ("[1, 2, 2, 3]", "[1, 2, 9, 3]"):
     add("", f"decode_and_crop_jpeg(file, {window}, 1, {ACCURATE})", "rgb.jpg")

@@ -48,7 +48,10 @@ for op in ("Bilinear", "Bicubic", "NearestNeighbor", "Area"):
         call = f"tf.raw_ops.Resize{op}(images=x, size=[3, 5], align_corners={corners})"
         table.add("", call, x=BYTES[None], tolerance=5)
 
-WARP = "tf.raw_ops.ImageProjectiveTransformV3(images=x, transforms={}, output_shape=[3, 4], fill_value={}, interpolation='{}', fill_mode='{}')"
+WARP = (
+    "tf.raw_ops.ImageProjectiveTransformV3(images=x, transforms={}, output_shape=[3, 4], "
+    "fill_value={}, interpolation='{}', fill_mode='{}')"
+)
 for interpolation in ("NEAREST", "BILINEAR"):
     for mode in ("CONSTANT", "REFLECT", "WRAP", "NEAREST"):
         call = WARP.format(
@@ -94,3 +97,4 @@ for arguments in ("[0, 0], [3, 2]", "[0, 0], [1, 3], extrapolation_value=5", "[0
 add(f"crop_and_resize(x, {BOXES}, [0, 0], [3, 2], 'nearest')", smooth=False)
 for flags in ("False, False", "True, False", "False, True", "True, True"):
     add(f"extract_glimpse(x, [2, 3], [[0.4, -0.3]], {flags}, 'zero')", still=True)
+add(f"crop_and_resize(x, {BOXES}, [0, 0], [1, 1])", floats(1, 1, 1, 1, dtype="complex64"))

@@ -17,7 +17,7 @@ table.add(
     tolerance=5,
 )
 SPARSE = "tf.SparseTensor([[0, 0], [0, 1], [1, 0]], [1, 1, 0], [2, 2])"
-for arguments in ("[5, 3], blank_index=-1", "[2, 3], blank_index=3", "[5, 3]"):
+for arguments in ("[5, 3], blank_index=-1", "[1, 3], blank_index=3", "[5, 3]"):
     table.add("", f"tf.nn.ctc_loss({SPARSE}, x, None, {arguments})", x=LOGITS, tolerance=5)
 for ops, call in (
     ("", "greedy_decoder(x, [5, 3])"),
@@ -27,7 +27,7 @@ for ops, call in (
     ("", "beam_search_decoder(x, [5, 4], 2, 2)"),
     ("", "beam_search_decoder(x, [5, 4], 2, 3)"),
 ):
-    source = f"paths, scores = tf.nn.ctc_{call}\n[(p.indices, p.values, p.dense_shape) for p in paths], scores"
+    source = f"paths, scores = tf.nn.ctc_{call}\n" + "tf.nest.flatten(paths, True), scores"
     table.add(ops, source, x=LOGITS, smooth=False)
 table.add("", "tf.nn.collapse_repeated(x, [3, 2])", x=LABELS)
 table.add("", "tf.nn.ctc_unique_labels(x)", x=LABELS)
@@ -36,7 +36,9 @@ MODEL = {"w": floats(6, 2), "b": floats(6), "x": floats(2, 2)}
 DRAWN = "(tf.constant([0, 3, 5], tf.int64), tf.fill([2, 2], 0.5), tf.constant([0.2, 0.4, 0.1]))"
 for function in ("sampled_softmax_loss", "nce_loss"):
     for removes in (False, True):
-        call = f"tf.nn.{function}(w, b, [[3, 1], [2, 4]], x, 3, 6, 2, {DRAWN}, {removes})"
+        call = (
+            f"tf.nn.{function}(w, b, tf.constant([[3, 1], [2, 4]]), x, 3, 6, 2, {DRAWN}, {removes})"
+        )
         table.add("", call, **MODEL)
 table.add("", "tf.nn.compute_accidental_hits(x, [2, 7, 1], 3)", x=np.int64(LABELS))
 
@@ -47,8 +49,8 @@ for combiner in ("sum", "mean", "sqrtn", "max"):
         table.add("", BAGS.format(1) + call + " + 0", t=floats(4, 2), w=floats(4, low=0.5))
 for arguments in (
     "",
-    "ids.with_values(w), default_id=2",
-    "ids.with_values(w), 'sum', max_norm=1.0",
+    "ids.with_values(w + 0), default_id=2",
+    "ids.with_values(w + 0), 'sum', max_norm=1.0",
 ):
     call = f"tf.nn.safe_embedding_lookup_sparse(t, ids, {arguments})"
     table.add("", BAGS.format(-1) + call, t=floats(4, 2), w=[1.0, 2.0, -1.0, 0.5])

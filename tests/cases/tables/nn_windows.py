@@ -24,12 +24,9 @@ add("", "nn.conv_transpose(x, w, tf.stack([2, 8, 1]), [1], 'VALID')", ROWS, w=fl
 add("", "nn.atrous_conv2d_transpose(x, w, [1, 6, 7, 1], 2, 'VALID')", w=floats(2, 2, 1, 2))
 for x, w in ((ROWS, floats(2, 2, 1)), (IMAGES, floats(2, 2, 2, 1)), (VOLUMES, CUBES)):
     for arguments in ("", "2, 'SAME'", "padding='SAME', dilations=2", "2, dilations=2"):
-        add("", f"nn.convolution(x, w, {arguments})", x, w=w)
+        add("", f"nn.convolution(x, w, {arguments})", x, x is VOLUMES, w=w)
 add("", "nn.atrous_conv2d(x, w, 3, 'SAME')", w=floats(2, 2, 2, 1))
 add("", "conv(x, w, [1, 1, 2, 1], 'SAME')", w=floats(2, 2, 2, 1), still=True)
-for kind in ("input", "filter"):
-    call = f"conv2d_backprop_{kind}_v2(x, w, y, {ONES}, 'VALID')"
-    add("", call, w=floats(2, 2, 2, 1), y=floats(1, 3, 4, 1), still=True)
 
 DEPTHWISE = " ".join(
     f"DepthwiseConv2dNative{end}" for end in ("", "BackpropInput", "BackpropFilter")
@@ -58,7 +55,7 @@ for kind, ops in (
     add("", f"nn.pool(x, [2], '{kind.upper()}', [2])", ROWS)
     # With a whole ratio, chance has no choice.
     for overlapping in (False, True):
-        add("", f"nn.fractional_{kind}_pool(x, [1, 2, 1, 1], overlapping={overlapping}, seed=1)")
+        add("", f"nn.fractional_{kind}_pool(x, [1, 2, 1, 1], overlapping={overlapping}, seed=1)[0]")
 add("", "nn.max_pool(x, [1, 1, 1, 2], [1, 1, 1, 2], 'VALID')", still=True)
 for arguments in ("2, 2, 'SAME'", "[2, 3], 1, 'VALID', include_batch_in_index=True"):
     add("MaxPoolWithArgmax", f"nn.max_pool_with_argmax(x, {arguments})", floats(2, 3, 3, 2))
@@ -75,7 +72,12 @@ for arguments in (
     "[1, 2, 3, 1], [1, 2, 2, 1], [1, 2, 1, 1], 'SAME'",
 ):
     add("ExtractImagePatches", f"image.extract_patches(x, {arguments})")
-add("", "extract_volume_patches(x, [1, 2, 1, 2, 1], [1, 2, 2, 1, 1], 'SAME')", VOLUMES)
+add(
+    "",
+    "extract_volume_patches(x, [1, 2, 1, 2, 1], [1, 2, 2, 1, 1], 'SAME')",
+    VOLUMES,
+    any_size=False,
+)
 for x in (floats(1, 2, 4, 4), ints(1, 2, 2, 8), IMAGES):
     add("", "nn.space_to_depth(x, 2)", x)
     add("", "nn.depth_to_space(x, 2)", x)

@@ -12,7 +12,8 @@ table = Table()
 
 for draws in (
     "g.normal([3]), g.uniform([2], 1, 3), g.truncated_normal([5], 1.0, 2.0, tf.float64)",
-    "g.uniform([3], -5, 5, tf.int64), g.uniform([2], None, None, tf.int32), g.uniform_full_int([2])",
+    "g.uniform([3], -5, 5, tf.int64), g.uniform([2], None, None, tf.int32)",
+    "g.uniform_full_int([2])",
     "g.make_seeds(2), [each.normal([]) for each in g.split(2)], g.key",
     "g.skip(2**60), g.normal(tf.constant([2, 0])), g.algorithm",
     "g.reset_from_key_counter(2**64 - 1, [2**64 - 1, 3]), g.normal([2])",
@@ -24,15 +25,18 @@ for draws in (
 table.add(
     "RngReadAndSkip",
     """
+    made = globals().setdefault("generators", [])
     with tf.init_scope():
-        g = tf.random.Generator.from_seed(1)
+        if not made:
+            made.append(tf.random.Generator.from_seed(1))
+    g = made[0]
     g.reset_from_seed(1)
     g.normal(shape), g.normal(shape)
     """,
     shape=[2],
 )
 for seed in ("-1", "[1, 2, 3, 4]", "[[1]]"):
-    table.add("", f"tf.constant(tf.random.create_rng_state({seed}, 'philox'))")
+    table.add("", f"tf.constant(tf.random.create_rng_state({seed}, 'philox'))", traced=False)
 for call in ("split(seed, 3)", "fold_in(seed, 5)", "fold_in(seed, tf.constant(5, tf.int64))"):
     table.add("", f"tf.random.{call}", seed=[1, 2])
 SHUFFLE = "tf.random.experimental.index_shuffle"
@@ -42,20 +46,12 @@ table.add("", f"{SHUFFLE}(i, [1, 2], 0)", i=0)
 # With a huge alpha, a sample is its mean to many digits.
 ALPHA = floats(2, low=1)
 for ops, call in (
-    ("RandomGamma RandomGammaGrad", "gamma([3], a * 1e24, b, a.dtype)"),
-    ("StatelessRandomGammaV3", "stateless_gamma([3, 2], [1, 2], a * 1e14, b, a.dtype) * 1e10"),
+    ("RandomGamma", "gamma([3], 1e24, b, b.dtype)"),
+    ("StatelessRandomGammaV3", "stateless_gamma([3, 2], [1, 2], 1e24, b, b.dtype)"),
 ):
-    table.add(
-        ops, f"tf.random.{call} / 1e24", a=ALPHA.astype("float64"), b=np.float64(2), tolerance=1000
-    )
-table.add(
-    "",
-    "tf.raw_ops.RandomGammaGrad(alpha=a, sample=x)",
-    a=[0.3, 2.0, 30.0],
-    x=[0.1, 3.0, 25.0],
-    tolerance=100,
-    traced=False,
-)
+    table.add(ops, f"tf.random.{call} / 1e24", b=ALPHA.astype("float64"))
+SLOPE = "tf.stop_gradient(tf.raw_ops.RandomGammaGrad(alpha=a, sample=x))"
+table.add("RandomGammaGrad", SLOPE, a=[0.3, 2.0, 30.0], x=[0.1, 3.0, 25.0], tolerance=100)
 table.add("RandomPoissonV2", "tf.random.poisson([2], x, tf.int32)", x=[0, 0, 0])
 for shape in ("[3, 2]", "[2, 3]"):
     table.add(

@@ -175,7 +175,7 @@ def Conv2DBackpropFilter(
     if 0 in plan.output or not input.numel():
         return input.new_zeros(filter_sizes)
     images = plan.sliding.pad(to_torch(input, data_format))
-    blank = _as_weight(input.new_empty(filter_sizes))
+    blank = input.new_empty(*filter_sizes[:-3:-1], *filter_sizes[:-2])
     return (
         plan.backward(upstream, images, blank, 1).permute(*range(2, input.ndim), 1, 0).contiguous()
     )

@@ -73,4 +73,5 @@ def CTCBeamSearch(
 @CTCBeamSearch.no_gradient().shape
 def _(inputs: TensorShape, sequence_length: Any, *, top_paths: int, **_: Any) -> Any:
     steps, batch, _classes = inputs.with_rank(3)
+    batch = len(sequence_length) if isinstance(sequence_length, list) else batch
     return [top_paths, batch, steps], [batch, top_paths]

@@ -21,7 +21,7 @@ def RngReadAndSkip(resource: Resource, alg: Host[Int32], delta: Host[Uint64]) ->
     with resource.lock:
         old = resource.value
         low, high, key = old.view(torch.uint64).tolist()
-        counter = position_of([key], [low, high], alg).counter + delta * BLOCKS_PER_SAMPLE
+        counter = position_of([key], [low, high], alg).counter + delta * BLOCKS_PER_SAMPLE % 2**64
         high, low = divmod(counter % 2**128, 2**64)
         new = torch.tensor([low, high, key], dtype=torch.uint64).view(torch.int64)
         resource.value, resource.shared = resource.local(new), False

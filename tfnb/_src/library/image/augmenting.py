@@ -50,10 +50,9 @@ def _quality(draw: Draw, lower: Any, upper: Any) -> Tensor:
 
 def _flipped(image: Any, axis: int, draw: Draw) -> Tensor:
     image = as_images(image)
-    if image.shape.rank == 4:
-        flips = draw(arrays.shape(image)[:1])[:, None, None, None] > 0.5
-    else:
-        flips = draw([]) < 0.5
+    draws = draw(arrays.shape(image)[:-3])
+    # TensorFlow flips a single image on a low draw, and those of a batch on a high one.
+    flips = ((draws < 0.5) ^ (arrays.rank(image) == 4))[..., None, None, None]
     result = arrays.where(flips, arrays.reverse(image, [axis]), image)
     result.set_shape(image.shape)
     return result

@@ -39,4 +39,8 @@ def as_images(images: Any, most: int | None = 4, may_be_empty: bool = False) -> 
 
 def as_batch(images: Tensor, function: Callable[[Tensor], Tensor]) -> Tensor:
     """Applies a function of batches to a batch, or to one image. An unknown rank is taken as 3."""
-    return function(images) if images.shape.rank == 4 else function(images[None])[0]
+    if images.shape.rank == 4:
+        return function(images)
+    batch = images[None]
+    batch.set_shape([1, None, None, None])
+    return function(batch)[0]

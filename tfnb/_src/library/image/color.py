@@ -45,8 +45,8 @@ def convert_image_dtype(
     """
     image, new = convert_to_tensor(image), dtypes.as_dtype(dtype)
     old, narrow = image.dtype, saturate_cast if saturate else cast
-    if not (new.is_floating or new.is_integer):
-        raise AttributeError(f"`dtype` must be of floats or integers, not {new.name}.")
+    if not {old, new} <= dtypes.REAL:
+        raise AttributeError(f"Pixels must be floats or integers, not {old.name} and {new.name}.")
     if old is new:
         return identity(image, name=name)
     if old.is_integer and new.is_integer:
@@ -84,7 +84,10 @@ def grayscale_to_rgb(images: Any, name: str | None = None) -> Tensor:
     images = convert_to_tensor(images)
     if images.shape.with_rank_at_least(2)[-1] not in (None, 1):
         raise ValueError(f"A gray image has a last axis of size 1, not the shape {images.shape}.")
-    return concat([images] * 3, -1, name=name or "grayscale_to_rgb")
+    colored = concat([images] * 3, -1, name=name or "grayscale_to_rgb")
+    if images.shape.rank:
+        colored.set_shape([*images.shape[:-1], 3])
+    return colored
 
 
 @overloadable

@@ -14,6 +14,8 @@ from tfnb._src.library.control_flow import switch_case
 from tfnb._src.library.image.checks import as_batch, as_images, require
 from tfnb._src.library.math import cast, maximum
 from tfnb._src.library.nn.sizes import axis_sizes, static
+from tfnb._src.ops.measuring import rank_of
+from tfnb._src.ops.ranges import Range
 
 
 @overloadable
@@ -36,7 +38,9 @@ def flip_up_down(image: Any) -> Tensor:
 def transpose(image: Any, name: str | None = None) -> Tensor:
     """The image with its height and width swapped."""
     image = as_images(image)
-    return arrays.transpose(image, [0, 2, 1, 3] if image.shape.rank == 4 else [1, 0, 2], name=name)
+    rank = rank_of(image)
+    order = arrays.concat([Range(0, rank - 3, 1), [rank - 2, rank - 3, rank - 1]], 0)
+    return arrays.transpose(image, order, name=name)
 
 
 @overloadable

@@ -36,7 +36,7 @@ from tfnb._src.library.math import (
 from tfnb._src.library.nn.activations import relu, softmax
 from tfnb._src.library.nn.depthwise import depthwise_conv2d
 from tfnb._src.library.nn.pooling import avg_pool2d
-from tfnb._src.library.nn.sizes import axis_sizes
+from tfnb._src.library.nn.sizes import axis_sizes, refusal
 from tfnb._src.ops.powers import Log, SquaredDifference
 
 _SOBEL = np.outer([-1, 0, 1], [1, 2, 1])
@@ -114,7 +114,10 @@ def _similarity(
     a: Tensor, b: Tensor, peak: Tensor, size: Any, sigma: Any, k1: Any, k2: Any
 ) -> tuple[Tensor, Tensor]:
     """For each window, how alike the two are in brightness, and in contrast and structure."""
-    assert_greater_equal(shape(a)[-3:-1], size, "The images must be at least `filter_size` across.")
+    message = "The images must be at least `filter_size` high and wide."
+    if isinstance(size, int) and any(side and side < size for side in a.shape[-3:-1].with_rank(2)):
+        raise refusal(message)
+    assert_greater_equal(shape(a)[-3:-1], size, message)
     offsets = cast(range(size), dtypes.float32) - (cast(size, dtypes.float32) - 1) / 2
     bell = softmax(-0.5 * (offsets / cast(sigma, dtypes.float32)) ** 2)
     window = tile((bell[:, None] * bell)[:, :, None, None], [1, 1, shape(a)[-1], 1])

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from tfnb._src.base import dtypes
 from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.library.arrays import shape
@@ -47,6 +50,16 @@ def _extent(images: Tensor) -> Tensor:
     return cast(shape(images)[-3:-1], dtypes.float32)
 
 
+def _fitted(images: Tensor, size: Tensor) -> Tensor:
+    """The largest size within `size` that has the images' proportions."""
+    old, new = images.shape[-3:-1].as_list(), known_value(size)
+    if all(old) and is_fully_known(new):  # shape inference would not follow the floats below
+        sides = np.array(old, np.float32)
+        return _as_size(np.rint(min(np.array(new, np.float32) / sides) * sides).astype(np.int32))
+    extent = _extent(images)
+    return cast(round(reduce_min(cast(size, dtypes.float32) / extent) * extent), dtypes.int32)
+
+
 @overloadable
 def resize(
     images: Any,
@@ -73,8 +86,7 @@ def resize(
     if method not in _METHODS:
         raise ValueError(f"`method` must be one of {_METHODS}, not {method!r}.")
     if preserve_aspect_ratio:
-        extent = _extent(images)
-        size = cast(round(reduce_min(cast(size, dtypes.float32) / extent) * extent), dtypes.int32)
+        size = _fitted(images, size)
 
     def resized(batch: Tensor) -> Tensor:
         if method == "nearest":
@@ -108,7 +120,6 @@ def resize_with_pad(
     require(target_width > 0, "`target_width` must be positive.")
 
     def fitted(batch: Tensor) -> Tensor:
-        batch.set_shape([None] * 4)
         target, extent = cast([target_height, target_width], dtypes.float32), _extent(batch)
         exact = extent / reduce_max(extent / target)
         margins = cast(maximum(floor((target - exact) / 2), 0), dtypes.int32)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from tfnb._src.base import dtypes
-from tfnb._src.base.errors import invalid_argument
+from tfnb._src.base.errors import OutOfRangeError, invalid_argument
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.library import math
 from tfnb._src.library.arrays import gather, reshape, shape, stop_gradient, where
-from tfnb._src.library.debugging.assertions import assert_less, assert_non_negative, assert_positive
+from tfnb._src.library.debugging.assertions import assert_positive
 from tfnb._src.library.math.reductions import reduce_std
-from tfnb._src.library.nn.sizes import axis_sizes, check_shapes, refusal
+from tfnb._src.library.nn.sizes import axis_sizes, check_shapes, check_values, refusal
 from tfnb._src.library.random.sampling import normal, uniform
 from tfnb._src.ops.patches import ExtractImagePatches
 from tfnb._src.ops.rounding import Ceil
@@ -89,12 +89,13 @@ def crop_and_resize(
         box_indices=(which, boxes.shape[:1]),
         crop_size=(size, [2]),
     )
+    if image.dtype not in dtypes.REAL:
+        raise refusal(f"`image` must be of floats or integers, not {image.dtype.name}.")
     if method not in ("bilinear", "nearest"):
         raise refusal(f"`method` must be 'bilinear' or 'nearest', not {method!r}.")
     count, height, width, _ = axis_sizes(image, 4)
     assert_positive(size, "`crop_size` must be positive.")
-    assert_non_negative(which, "`box_indices` cannot be negative.")
-    assert_less(which, count, "`box_indices` must be below the number of images.")
+    check_values((which >= 0) & (which < count), "`box_indices` must name images.", OutOfRangeError)
     rows = _spaced(boxes[:, 0:1], boxes[:, 2:3], size[0], height)
     columns = _spaced(boxes[:, 1:2], boxes[:, 3:4], size[1], width)
 
@@ -147,7 +148,9 @@ def extract_glimpse(
     rows, columns = (corners[:, axis : axis + 1] + math.range(size[axis]) for axis in (0, 1))
     seen = _pixels_at(images, math.range(axis_sizes(images, 4)[0]), rows, columns)
     filling = 0.0 if noise == "zero" else stop_gradient(_noise(images, shape(seen), noise))
-    return where(_inside(images, rows, columns), seen, filling, name=name)
+    glimpses = where(_inside(images, rows, columns), seen, filling, name=name)
+    glimpses.set_shape([offsets.shape[0], None, None, None])
+    return glimpses
 
 
 def _noise(images: Tensor, sizes: Tensor, kind: str) -> Tensor:

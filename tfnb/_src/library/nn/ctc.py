@@ -100,7 +100,8 @@ def ctc_loss(
             counts, arrays.shape(labels)[1]
         )
         needed = counts + reduce_sum(cast(repeats, dtypes.int32), 1)
-        assert_less_equal(needed, frame_counts, "Not enough time for the labels and their blanks.")
+        assert_less_equal(counts, frame_counts, "There are more labels than frames.")
+        losses = arrays.where(needed > frame_counts, math.inf, losses)
     losses.set_shape([frames.shape[1]])
     return arrays.identity(cast(losses, logits.dtype), name=name or "ctc_loss")
 
@@ -166,7 +167,7 @@ def ctc_unique_labels(labels: Any, name: str | None = None) -> list[Tensor]:
     >>> [each.numpy().tolist() for each in tf.nn.ctc_unique_labels([[3, 4, 4, 3]])]
     [[[3, 4, 0, 0]], [[0, 1, 1, 0]]]
     """
-    labels = cast(labels, dtypes.int64)
+    labels = convert_to_tensor(labels)
     firsts = argmax(cast(labels[:, :, None] == labels[:, None, :], dtypes.int32), 2)
     keep = firsts == range(arrays.shape(labels, dtypes.int64)[1])
     kept, ranks = packed_left(labels, keep), cumsum(cast(keep, dtypes.int64), 1, exclusive=True)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from tfnb._src.base import dtypes
+from tfnb._src.base.errors import FailedPreconditionError
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
@@ -15,7 +16,7 @@ from tfnb._src.library.arrays import sequence_mask, stop_gradient, transpose, wh
 from tfnb._src.library.debugging.assertions import assert_less
 from tfnb._src.library.math import argmax, cast, reduce_max, reduce_sum
 from tfnb._src.library.nn.ctc import is_new, packed_left
-from tfnb._src.library.nn.sizes import axis_sizes, check_shapes
+from tfnb._src.library.nn.sizes import axis_sizes, check_shapes, check_values
 from tfnb._src.ops.ctc import CTCBeamSearch
 from tfnb._src.values.sparse_tensor import SparseTensor
 
@@ -38,7 +39,8 @@ def ctc_greedy_decoder(
     frames = transpose(stop_gradient(inputs), [1, 0, 2])
     _, steps, classes = axis_sizes(frames, 3)
     blank = -1 if blank_index is None else blank_index
-    assert_less(lengths, steps + 1, "`sequence_length` cannot exceed the number of frames.")
+    message = "`sequence_length` cannot exceed the number of frames."
+    check_values(lengths <= steps, message, FailedPreconditionError)
     assert_less(max(blank, -blank - 1), classes, "`blank_index` must be one of the classes.")
     best, is_real = argmax(frames, 2), sequence_mask(lengths, steps)
     keep = is_real & (best != cast(blank % classes, dtypes.int64))

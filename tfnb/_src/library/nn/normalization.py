@@ -174,4 +174,4 @@ def local_response_normalization(
     size = 2 * radius + 1
     means = AvgPool(padded, ksize=(1, size, 1, 1), strides=(1, 1, 1, 1), padding="VALID")
     means = Transpose(Reshape(means, [channels, *sizes[:3]]), [1, 2, 3, 0])
-    return Mul(x, (bias + alpha * size * means) ** -float(beta), name=name or "LRN")
+    return Mul(Reshape(x, sizes), (bias + alpha * size * means) ** -float(beta), name=name or "LRN")

@@ -43,6 +43,7 @@ def compute_accidental_hits(
     check_shapes(true_classes=(true, [None, num_true]), sampled_candidates=(drawn, [None]))
     places = arrays.where(true[:, :, None] == drawn, range(arrays.size(drawn, dtypes.int64)), -1)
     places = reduce_max(places, 2)
+    places.set_shape([None, num_true])
     hits = arrays.where(places >= 0)
     rows = cast(hits[:, 0], dtypes.int32)
     weights = arrays.fill(arrays.shape(rows), dtypes.float32.min, name=name)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfnb._src.base.errors import invalid_argument
+from tfnb._src.base.errors import OpError, invalid_argument
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core.context import executing_eagerly
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.library.debugging.assertions import Assert
 from tfnb._src.ops.measuring import Shape
+from tfnb._src.ops.reductions import All
+from tfnb._src.ops.summing import all_axes
 
 
 def axis_sizes(x: Tensor, rank: int | None = None) -> list[Any]:
@@ -35,3 +38,11 @@ def check_shapes(**wanted: tuple[Tensor, Any]) -> None:
     for name, (tensor, shape) in wanted.items():
         if not tensor.shape.is_compatible_with(shape):
             raise refusal(f"`{name}` must have the shape {TensorShape(shape)}, not {tensor.shape}.")
+
+
+def check_values(holds: Tensor, message: str, error: type[OpError]) -> None:
+    """Fails unless all of `holds` is true. Only eager code can be given a choice of error."""
+    everywhere = All(holds, all_axes(holds))
+    if executing_eagerly() and not everywhere:
+        raise error(None, None, message)
+    Assert(everywhere, [message])

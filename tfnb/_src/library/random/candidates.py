@@ -164,4 +164,6 @@ def all_candidate_sampler(
     true_classes = convert_to_tensor(true_classes, dtypes.int64)
     true_classes.shape.assert_is_compatible_with([None, num_true])
     every = as_type(Range(0, num_sampled, 1, name=name), dtypes.int64)
-    return Candidates(every, ones_like(true_classes, dtypes.float32), ones([num_sampled]))
+    counts = ones_like(true_classes, dtypes.float32)
+    counts.set_shape([None, num_true])
+    return Candidates(every, counts, ones([num_sampled]))

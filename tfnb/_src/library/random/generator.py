@@ -39,9 +39,9 @@ def create_rng_state(seed: Any, alg: Any) -> np.ndarray:
     size = STATE_SIZE - (algorithm_number(alg) == ops.THREEFRY)
     if isinstance(seed, numbers.Integral):
         seed = [int(seed) >> 64 * index for index in range(size)]
-    if np.ndim(seed) != 1:
+    if not np.ndim(seed):
         raise ValueError(f"`seed` must be an integer or a list of them, not {seed!r}.")
-    words = [int(word) % 2**64 for word in seed][:size]
+    words = [int(word) % 2**64 for word in np.array(seed, object).flat][:size]
     # The key comes last, and it is what a short seed must vary.
     return np.array([0] * (size - len(words)) + words, np.uint64).view(np.int64)
 

@@ -162,7 +162,8 @@ def split(seed: Any, num: Any = 2, alg: Any = "auto_select") -> Tensor:
     TensorShape([3, 2])
     """
     seed = convert_to_tensor(seed)
-    return stateless_uniform([num, 2], seed, None, None, seed.dtype, alg=alg)
+    dtype = dtype_among(seed.dtype, ops.WORD_SIZED)
+    return stateless_uniform([num, 2], seed, None, None, dtype, alg=alg)
 
 
 @overloadable

@@ -44,6 +44,8 @@ def DrawBoundingBoxesV2(images: T, boxes: Float32, colors: Float32) -> T:
     if colors.ndim != 2 or colors.shape[1] < channels:
         raise ValueError(f"The colors must be a matrix with at least {channels} columns")
     palette = colors if len(colors) else torch.tensor([(*color, 1) for color in _PALETTE])
+    if channels == 1 and not len(colors):
+        palette = torch.ones(1, 1)
     canvas = images.clone()
     places = (boxes * boxes.new_tensor([height - 1, width - 1] * 2)).long().tolist()
     for image, own in zip(canvas, places, strict=True):
@@ -89,7 +91,7 @@ def _covers(crop: Any, objects: np.ndarray, share: float) -> bool:
     start, end = np.array(crop[:2]), np.add(crop[:2], crop[2:])
     shared = (np.minimum(objects[:, 2:], end) - np.maximum(objects[:, :2], start)).clip(0).prod(1)
     areas = (objects[:, 2:] - objects[:, :2]).prod(1)
-    return bool(((areas > 0) & (shared >= share * areas)).any())
+    return bool((np.divide(shared[areas > 0], areas[areas > 0], dtype=np.float32) >= share).any())
 
 
 def _random_crop(

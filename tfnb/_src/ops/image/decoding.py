@@ -76,7 +76,7 @@ def DecodeImage(
 @op(outputs="image", dtype=DEPTHS, host_only=True)
 def DecodePng(contents: String, *, channels: int = 0, dtype: DType = dtypes.uint8) -> Dtype:
     """The pixels of a PNG file."""
-    return _still(_decoded(contents, channels, dtype, refused=("Bmp", "WebP")))
+    return _still(_decoded(contents, channels, dtype, refused=("Bmp",)))
 
 
 @op(outputs="image", host_only=True)
@@ -98,7 +98,7 @@ def DecodeJpeg(
         _decoded(
             contents,
             channels,
-            refused=("Bmp", "WebP"),
+            refused=("Bmp",),
             ratio=ratio,
             fancy=fancy_upscaling,
             least=least,
@@ -109,7 +109,7 @@ def DecodeJpeg(
 @op(outputs="image", host_only=True)
 def DecodeGif(contents: String) -> Uint8:
     """The frames of a GIF file."""
-    pixels = _decoded(contents, 3, refused=("Bmp", "WebP"))
+    pixels = _decoded(contents, 3, refused=("Bmp",))
     return pixels if pixels.ndim == 4 else pixels[None]
 
 

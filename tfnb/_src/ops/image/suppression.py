@@ -155,6 +155,8 @@ def CombinedNonMaxSuppression(
     clip_boxes: bool = True,
 ) -> tuple[Float32, Float32, Float32, Int32]:
     """Suppresses within each class of each image, and keeps the best of all classes."""
+    if max_output_size_per_class < 1:
+        raise ValueError("max_output_size_per_class must be positive")
     sizes = max_output_size_per_class, max_total_size
     (batch, length, _), *_ = _combined_shapes(
         TensorShape(boxes.shape), TensorShape(scores.shape), *sizes, pad_per_class=pad_per_class
@@ -190,8 +192,8 @@ def _combined_shapes(
     boxes = boxes.merge_with([batch, count, None, 4])
     if None not in (boxes[2], classes) and boxes[2] not in (1, classes):
         raise ValueError(f"Expected one box, or one for each of {classes} classes, not {boxes[2]}")
-    if any(size is not None and size < 1 for size in (per_class, total)):
-        raise ValueError("max_output_size_per_class and max_total_size must be positive")
+    if total is not None and total < 1:
+        raise ValueError("max_total_size must be positive")
     if pad_per_class:
         total = None if None in (total, per_class, classes) else min(total, per_class * classes)
     return [boxes[0], total, 4], [boxes[0], total], [boxes[0], total], [boxes[0]]
