@@ -65,6 +65,7 @@ class ThreadState:
         # None is always safe, since the general path works it out again.
         self.direct_device: Device | None = None
         self.sole_device: Device | None = None  # the same, if there is no other to copy from
+        self.is_on_lone_host = False  # whoever observes, ops run at once on the only device
         self._placement: Placement | None = None
 
     def placement(self) -> Placement:
@@ -72,6 +73,8 @@ class ThreadState:
         placement = self._placement
         if placement is None:
             placement = self._placement = devices.choose_device(self.requested_device)
+            is_plain = self.executor is None and not placement.is_fallback
+            self.is_on_lone_host = is_plain and devices.is_alone(placement.device)
             is_direct = self.graph is None and not observers and self.executor is None
             if is_direct and placement.device.is_plain and not placement.is_fallback:
                 self.direct_device = placement.device

@@ -199,10 +199,15 @@ def _run_observed(
     run.site = provenance.user_site(3)
     try:
         run.inputs, run.attrs = bind(op, args, given, None)
-        run.placement = placer.place(op, run.inputs, run.attrs, run.placement)
-        run.start = timing.now(run.placement.device.torch_device)
-        run.outputs = _run_on(run.placement.device, op, run.inputs, run.attrs, state)
-        run.end = timing.end_of(run.start)
+        if state.is_on_lone_host:
+            run.start = time.perf_counter_ns()
+            run.outputs = run_kernel(op, run.inputs, run.attrs, HOST, may_copy=False)
+            run.end = time.perf_counter_ns()
+        else:
+            run.placement = placer.place(op, run.inputs, run.attrs, run.placement)
+            run.start = timing.now(run.placement.device.torch_device)
+            run.outputs = _run_on(run.placement.device, op, run.inputs, run.attrs, state)
+            run.end = timing.end_of(run.start)
         _record(state, op, run.inputs, run.attrs, run.outputs)
     except Exception as error:
         run.end, run.error = time.perf_counter_ns(), error

@@ -147,19 +147,29 @@ class OpLog:
             self.raw_bytes += held_bytes
         else:
             self.records.append(record)
-        key = site_key(record.site), record.definition.name, record.placement.device.name
-        tally = self.tallies.get(key)
-        if tally is None:
-            tally = self.tallies[key] = Tally(record.site)
-        tally.count += 1
-        # The time and the results of a call, a branch or a loop are those of the nodes in it.
-        if not record.definition.signature.function_attrs:
-            tally.time += record.end - record.start
-            tally.nbytes += record.output_bytes
+            self._count([record])
+
+    def _count(self, records: Sequence[OpRecord]) -> None:
+        """Raw ops are counted in batches, between which no large kernel empties the caches."""
+        tallies, device, device_name = self.tallies, None, ""
+        for record in records:
+            if record.placement.device is not device:
+                device = record.placement.device
+                device_name = device.name
+            key = site_key(record.site), record.definition.name, device_name
+            tally = tallies.get(key)
+            if tally is None:
+                tally = tallies[key] = Tally(record.site)
+            tally.count += 1
+            # The time and the results of a call, a branch or a loop are those of the nodes in it.
+            if not record.definition.signature.function_attrs:
+                tally.time += record.end - record.start
+                tally.nbytes += record.output_bytes
 
     def fold(self, before: int) -> None:
         """Leaves only counts of the raw ops up to an id, unless they are among the very first."""
         count = bisect.bisect_left(self.raw, before, key=lambda record: record.id)
+        self._count(self.raw[:count])
         room = min(count, max(0, FIRST_OPS - self.records.count))
         for record in self.raw[:room]:
             record.keeps_values = False  # No tape that is shown has it, or it would be settled.
@@ -170,5 +180,6 @@ class OpLog:
 
     def settle(self) -> None:
         raw, self.raw, self._raw_sizes, self.raw_bytes = self.raw, [], [], 0
+        self._count(raw)
         for record in raw:
             self.records.append(record.settle())

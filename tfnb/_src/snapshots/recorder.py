@@ -106,7 +106,8 @@ class Recorder(GuardedObserver):
         op, thread, state = execution.op, self._thread, local.state
         nbytes = 0
         for y in execution.outputs:
-            nbytes += payloads.nbytes(y._value) if type(y) is EagerTensor else 0
+            if type(y) is EagerTensor:
+                nbytes += y._value.nbytes if y._dtype._torch else payloads.nbytes(y._value)
         record = OpRecord(
             lineage.next_op_id(),
             op,
@@ -123,7 +124,11 @@ class Recorder(GuardedObserver):
         )
         record.is_raw = True
         record.keeps_values = bool(state.tapes) or execution.error is not None
-        self._add(record, execution.error, nbytes + self._note_inputs(record))
+        if execution.error is None:
+            self.ops.add(record, nbytes + self._note_inputs(record))
+        else:
+            self._note_inputs(record)
+            self._add_failure(record.settle(), execution.error)
         self.eager_count += 1
         for recording in state.tapes:
             if log := self._log_of(recording):
@@ -163,7 +168,10 @@ class Recorder(GuardedObserver):
             record.inputs = [values.note(given, keep=True) for given in results]
             for value, symbolic in zip(record.inputs, node.inputs, strict=True):
                 value.serial = symbolic._serial
-        self._add(record, error)
+        if error is None:
+            self.ops.add(record)
+        else:
+            self._add_failure(record, error)
         self.extras.note_node(node, end - start, record.output_bytes)
 
     @event
@@ -250,15 +258,13 @@ class Recorder(GuardedObserver):
     def _live_logs(self) -> list[TapeLog]:
         return [*self.tapes.values(), *(log for _, log in self._logs.values())]
 
-    def _add(self, record: OpRecord, error: Exception | None, held_bytes: int = 0) -> None:
-        if error is not None:
-            record.settle()
-            record.error = _error_text(error)
-            # A node's error passes through each call around it, but the node is what failed.
-            is_known = self.failure is not None and self.failure.error == record.error
-            if not (is_known and record.definition.signature.function_attrs):
-                self.failure = record
-        self.ops.add(record, held_bytes)
+    def _add_failure(self, record: OpRecord, error: Exception) -> None:
+        record.error = _error_text(error)
+        # A node's error passes through each call around it, but the node is what failed.
+        is_known = self.failure is not None and self.failure.error == record.error
+        if not (is_known and record.definition.signature.function_attrs):
+            self.failure = record
+        self.ops.add(record)
 
     def _note_inputs(self, record: OpRecord) -> int:
         """Notes the variables that a raw op used, and its copies. Returns its inputs' bytes."""
@@ -271,7 +277,7 @@ class Recorder(GuardedObserver):
                 # Newer variables are shown in any case, and a loop could make any number of those.
                 if x._serial < self._first_serial:
                     self.variables_used.add(x._serial)
-            elif size := payloads.nbytes(x._value):
+            elif size := x._value.nbytes if x._dtype._torch else payloads.nbytes(x._value):
                 total += size
                 if x._device is not device and x._device.name != device.name:
                     self.copies.append(Copy(record.id, x._device.name, device.name, size))

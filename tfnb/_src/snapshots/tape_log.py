@@ -14,7 +14,7 @@ from tfnb._src.core import devices, payloads
 from tfnb._src.core.gradient_rule import map_kept
 from tfnb._src.core.observer import Execution
 from tfnb._src.core.tensor import EagerTensor
-from tfnb._src.ops.variables import ReadVariableOp
+from tfnb._src.ops.variables import ReadVariableOp, VariableCell
 from tfnb._src.snapshots import values
 from tfnb._src.snapshots.lineage import BackwardPass, FirstAndLast, OpRecord, next_op_id
 from tfnb._src.snapshots.values import Value
@@ -65,6 +65,7 @@ class TapeLog:
         self._raw_watched: dict[int, tuple[OpRecord, int]] = {}
         self._raw_steps: list[tuple[Row, Sequence[int], Sequence[Any], Sequence[Any]]] = []
         self._raw_ends: list[tuple[BackwardPass, str, Sequence[Any]]] = []
+        self._tracked_sources: set[int] = set()
         self._rows_by_output: dict[int, Row] = {}
         self._adopt(tape._recording, at_hand)
         self.adopted_count = self.rows.count
@@ -93,11 +94,9 @@ class TapeLog:
         self.raw_since = self.raw_since or next_op_id()
         self._raw_steps, self._raw_ends = [], [(backward, "targets", targets)]
         self._rows_by_output = {_first_output(row.op): row for row in self.rows if row.op.outputs}
-        # A variable is noted now, since a step of training is about to change it.
-        backward.sources = [values.note(x, keep=True) for x in sources]
-        for source in backward.sources:
-            if source.serial in tape._recording.producers:
-                self.watched.setdefault(source.serial, source)
+        self._raw_ends.append((backward, "sources", [_as_it_is_now(x) for x in sources]))
+        producers = tape._recording.producers
+        self._tracked_sources = {x._serial for x in sources if x._serial in producers}
 
     def add_step(self, entry: Entry, upstream: Sequence[Any], results: Sequence[Any]) -> None:
         row = self._rows_by_output.get(entry.outputs[0])
@@ -128,6 +127,9 @@ class TapeLog:
             self.steps.append(Step(row, note_gradients(upstream), note_gradients(used)))
         for backward, name, tensors in self._raw_ends:
             setattr(backward, name, note_gradients(tensors))
+        for source in self.backward.sources if self.backward else ():
+            if source.serial in self._tracked_sources:
+                self.watched.setdefault(source.serial, source)
         self.raw_since, self._raw_watched, self._raw_steps, self._raw_ends = None, {}, [], []
 
     def _adopt(self, recording: Recording, at_hand: Sequence[Any]) -> None:
@@ -166,6 +168,16 @@ class TapeLog:
 
 def note_gradients(gradients: Sequence[Any]) -> list[Value | None]:
     return [None if g is None else values.note(g, keep=True) for g in gradients]
+
+
+def _as_it_is_now(tensor: Any) -> Any:
+    """A step of training is about to change a variable, so a twin of it keeps today's value."""
+    cell = tensor._value if type(tensor) is EagerTensor else None
+    if type(cell) is not VariableCell or not cell.shared:
+        return tensor
+    twin = tensor._twin(None)
+    twin._value = VariableCell(cell.value, cell.name)
+    return twin
 
 
 def _first_output(op: OpRecord) -> int:

@@ -81,10 +81,10 @@ class Detective(GuardedObserver):
             if "f" in execution.attrs and not in_gradient:
                 self.broadcasts.note_call(execution.attrs["f"], inputs, outputs)
             return
-        if not self.nonfinite.is_idle_at(op, outputs):
+        if not self.nonfinite.is_idle_at(op, inputs, outputs):
             given, results = payloads_of(inputs), payloads_of(outputs)
             self.nonfinite.note(op, given, results, execution.site, in_gradient)
-        if not in_gradient and (op.name in BROADCASTING or self.broadcasts.suspects):
+        if not in_gradient and (self.broadcasts.suspects or op.name in BROADCASTING):
             self.broadcasts.note(op, inputs, outputs, execution.site)
 
     @event

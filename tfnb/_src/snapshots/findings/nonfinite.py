@@ -99,11 +99,13 @@ class NonfiniteChecks:
         self._seen: Counter[Hashable] = Counter()
         self._descriptions: dict[Hashable, str] = {}
 
-    def is_idle_at(self, op: OpDef, outputs: Sequence[Any]) -> bool:
+    def is_idle_at(self, op: OpDef, inputs: Sequence[Any], outputs: Sequence[Any]) -> bool:
         """Whether `note` would do nothing for an eager op. Nearly always, this is all that runs."""
         if self._marks or self._in_a_list:
             return False
-        for y in outputs if _needs_test(op) else ():
+        if not _needs_test(op) or (op.name == "Mul" and any(map(_is_small_factor, inputs))):
+            return True
+        for y in outputs:
             if type(y) is EagerTensor and not is_finite(y._value):
                 return False
         return True
@@ -262,6 +264,12 @@ def _on_death(checks_reference: Any, key: int, _: Any) -> None:
     checks = checks_reference()
     if checks is not None and (mark := checks._marks.pop(key, None)) and mark.is_end:
         checks._judge(mark)
+
+
+def _is_small_factor(tensor: Any) -> bool:
+    """Such as a learning rate. A product with it is as finite as its other factor."""
+    payload = tensor._value if type(tensor) is EagerTensor else None
+    return payload is not None and not payload.ndim and 0 < abs(payload.item()) <= 1
 
 
 def _has_numbers(payloads: Sequence[Any]) -> bool:
