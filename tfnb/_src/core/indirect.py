@@ -6,11 +6,13 @@ these never take them.
 
 from __future__ import annotations
 
+import contextlib
 import copy
+import functools
 from concurrent.futures import Future
 from typing import Any
 
-from tfnb._src.base import shapes
+from tfnb._src.base import errors, shapes
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core.deadlines import finished
@@ -55,8 +57,6 @@ class PendingTensor(IndirectTensor):
 class CustomTensor(IndirectTensor):
     """A tensor on a custom device. Only that device knows what `_content` is."""
 
-    _known = None
-
     def __init__(self, content: Any, dtype: DType, shape: TensorShape, device: Device) -> None:
         super().__init__(dtype, shape, device)
         self._content = content
@@ -65,6 +65,14 @@ class CustomTensor(IndirectTensor):
     @property
     def _value(self) -> Any:
         return self._handler.export(self, HOST)._value
+
+    @functools.cached_property
+    def _known(self) -> Any:
+        """The value of what may be a shape or an axis, if the device can give it up."""
+        if self._dtype.is_integer:
+            with contextlib.suppress(errors.UnimplementedError):
+                return self._value.tolist()
+        return None
 
     @property
     def shape(self) -> TensorShape:
