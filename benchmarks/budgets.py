@@ -53,4 +53,5 @@ BUDGETS = [
     Budget("inspector: show a graph of 10,000 nodes", inspector_probes.graph_seconds, 3, "s"),
     Budget("inspector: bundles for 50 inspectors", inspector_probes.bundles_sent, 1, "x"),
     Budget("inspector: memory, one cell 200 times", inspector_probes.rerun_megabytes, 10, "MB"),
+    Budget("inspector: left on by 100 interrupts", inspector_probes.recorders_left_on, 0, "x"),
 ]

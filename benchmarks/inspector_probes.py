@@ -5,10 +5,12 @@ Usage: python -m benchmarks.inspector_probes NAME, which prints the figure.
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import importlib
 import json
 import resource
+import signal
 import sys
 import time
 from typing import Any
@@ -146,6 +148,21 @@ def rerun_megabytes() -> float:
 
     before = resident_after(20)
     return resident_after(200) - before
+
+
+def recorders_left_on() -> float:
+    """Interrupts a recorded training loop 100 times, each at another moment."""
+    load_tensorflow("tfnb")
+    step = importlib.import_module("benchmarks.programs").mlp_step()
+    record = importlib.import_module("tfnb.notebook").record
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    step()
+    for attempt in range(100):
+        with contextlib.suppress(KeyboardInterrupt), record():
+            signal.setitimer(signal.ITIMER_REAL, 0.0001 * (attempt + 1))
+            for _ in range(1000):  # Python drops an interrupt that lands in a finaliser.
+                step()
+    return len(importlib.import_module("tfnb._src.core.context").observers)
 
 
 if __name__ == "__main__":

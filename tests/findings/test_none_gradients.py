@@ -30,6 +30,15 @@ with tf.GradientTape() as outer:
         y = w**3
 slope = inner.gradient(y, w)  # <- outside-tape inner gradient
 outer.gradient(slope, w)
+## inner gradient, traced
+@tf.function
+def curvature():
+    with tf.GradientTape() as outer:
+        with tf.GradientTape() as inner:
+            y = w**3
+    slope = inner.gradient(y, w)  # <- outside-tape inner gradient
+    return outer.gradient(slope, w)
+curvature()
 ## a traced call after the tape
 @tf.function
 def total(y):

@@ -44,7 +44,7 @@ e = tf.exp(big)  # <- nonfinite-value `big` is 100
 p = e / tf.reduce_sum(e)
 ## a row that is all masked
 scores = x + tf.constant([-np.inf] * 3)
-p = tf.nn.softmax(scores)  # <- nonfinite-value `scores` is -inf
+p = tf.nn.softmax(scores)  # <- nonfinite-value `scores` is -Inf
 out = p * x
 ## training that diverges
 for _ in range(60):
@@ -62,7 +62,7 @@ step(), step()
 ## data with a gap
 data = tf.constant([1.0, np.nan, 2.0])
 with tf.GradientTape() as tape:
-    errors = x - data  # <- nonfinite-value `data` is nan | before that op
+    errors = x - data  # <- nonfinite-value `data` is NaN | before that op
     loss = tf.reduce_sum(errors**2)
 tape.gradient(loss, x)
 ## sound: a mask of -inf

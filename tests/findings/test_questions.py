@@ -46,7 +46,7 @@ def test_why_asks_a_tape_that_recorded_with_nobody_looking():
 
 
 def test_why_needs_tensors():
-    with pytest.raises(TypeError, match="tf is a .*Name one tensor"):
+    with pytest.raises(TypeError, match=r"tf is a .*Name one tensor"):
         ask(new_namespace(), "tf", "x")
 
 

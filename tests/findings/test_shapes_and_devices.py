@@ -24,7 +24,8 @@ right = labels == tf.cast(inputs @ kernel > 1, tf.float32)  # <- surprising-broa
 accuracy = tf.reduce_mean(tf.reduce_mean(tf.cast(right, tf.float32), axis=-1))
 ## a cross-entropy
 p = tf.sigmoid(inputs @ kernel)
-loss = -tf.reduce_mean(labels * tf.math.log(p) + (1 - labels) * tf.math.log(1 - p))  # <- surprising-broadcast (x1)
+y, log = labels, tf.math.log
+loss = -tf.reduce_mean(y * log(p) + (1 - y) * log(1 - p))  # <- surprising-broadcast (x1)
 ## traced with an unknown batch, and no loss returned
 @tf.function(input_signature=[tf.TensorSpec([None, 2]), tf.TensorSpec([None])])
 def step(a, b):

@@ -20,13 +20,14 @@ class GradientSite(tuple[CodeType, int]):
     """The site of a node that a gradient rule made: that of the op whose rule it is."""
 
     op_type = ""
+    asked_at: Site | None = None  # the call of `gradient`
 
 
 def of_gradient(site: Site | None, op_type: str) -> Site | None:
     if site is None or type(site) is GradientSite:
         return site
     marked = GradientSite(site)
-    marked.op_type = op_type
+    marked.op_type, marked.asked_at = op_type, user_site()
     return marked
 
 

@@ -22,6 +22,7 @@ from tfnb._src.snapshots.values import Value
 FIRST_ROWS = 200
 LAST_ROWS = 200
 MAX_WATCHED = 500
+MAX_RAW_ENDS = 30  # a persistent tape can be used any number of times
 
 
 @dataclass(slots=True, eq=False)
@@ -90,9 +91,12 @@ class TapeLog:
             self.rows.append(Row(op, "", entry=entry))
 
     def start_backward(self, backward: BackwardPass, targets: Any, sources: Any, tape: Any) -> None:
+        if len(self._raw_ends) > MAX_RAW_ENDS:
+            self.settle()
         self.backward, self.steps, self.steps_left_out = backward, [], 0
         self.raw_since = self.raw_since or next_op_id()
-        self._raw_steps, self._raw_ends = [], [(backward, "targets", targets)]
+        self._raw_steps = []
+        self._raw_ends.append((backward, "targets", targets))
         self._rows_by_output = {_first_output(row.op): row for row in self.rows if row.op.outputs}
         self._raw_ends.append((backward, "sources", [_as_it_is_now(x) for x in sources]))
         producers = tape._recording.producers

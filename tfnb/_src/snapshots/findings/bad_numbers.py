@@ -74,7 +74,8 @@ def _input_at(x: torch.Tensor, result: torch.Tensor, position: tuple[int, ...], 
     if x.ndim <= result.ndim and all(own in (1, whole) for own, whole in sizes):
         element = x.expand(result.shape)[position]
         if is_finite(x) or not is_finite(element):
-            return f"{name} is {element.item():.4g}"
+            text = f"{element.item():.4g}".replace("nan", "NaN").replace("inf", "Inf")
+            return f"{name} is {text}"
     if not is_finite(x):
         return f"{name} holds {first_bad(x)[0]}"
     return f"{name} is as large as {x.abs().max().item():.4g}"

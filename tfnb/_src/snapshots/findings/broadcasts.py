@@ -131,9 +131,9 @@ class BroadcastChecks:
     def _is_meant(self, column: Any, vector: Any, site: Site | None) -> bool:
         """Whether both are the same numbers, or the column was made one for this very op."""
         made = self._maker(column)
-        if made and made[0] in ("ExpandDims", "StridedSlice") and self._adds_an_axis(column):
-            if self.words.place(made[2]) == self.words.place(site):
-                return True
+        is_made_here = made is not None and self.words.place(made[2]) == self.words.place(site)
+        if made and is_made_here and self._adds_an_axis(column, made[0]):
+            return True
         a, b = self._root(column), self._root(vector)
         if _serial(a) == _serial(b):
             return True
@@ -141,18 +141,18 @@ class BroadcastChecks:
         pair = (column, vector) if type(column) is EagerTensor else (a, b)
         x, y = map(values.current_payload, pair)
         are_at_hand = isinstance(x, torch.Tensor) and isinstance(y, torch.Tensor)
-        return are_at_hand and torch.equal(x.flatten(), y.flatten().to(x))  # type: ignore[union-attr, arg-type]
+        return are_at_hand and torch.equal(x.flatten(), y.flatten().to(x))
 
-    def _adds_an_axis(self, column: Any) -> bool:
+    def _adds_an_axis(self, column: Any, op_type: str) -> bool:
+        if op_type != "StridedSlice":
+            return op_type == "ExpandDims"
         if isinstance(column, EagerTensor):
             # A new axis leaves the memory as it was. One column of a matrix is a part of it.
-            step, payload = self.flow.step(column._serial), column._value
-            is_whole = payload.untyped_storage().nbytes() == payload.nbytes
-            return isinstance(step, Step) and is_whole
+            return column._value.untyped_storage().nbytes() == column._value.nbytes
         return column.op.inputs[0].shape.rank == 1
 
     def _maker(self, tensor: Any) -> tuple[str, Any, Site | None] | None:
-        """The type of the op that made a tensor or a serial number, its first input, and its site."""
+        """The type, first input and site of the op that made a tensor, or its serial number."""
         node = getattr(tensor, "op", None)
         if node is not None:
             return (node.type, node.inputs[0], node.site) if node.inputs else None

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from tfnb._src.autodiff.tape import identity_of
 from tfnb._src.base.provenance import Site
 from tfnb._src.snapshots.findings.flow import Read, Step
-from tfnb._src.snapshots.findings.paths import Cut, Link, Missed, Search
+from tfnb._src.snapshots.findings.links import Cut, Link, Missed
+from tfnb._src.snapshots.findings.paths import Search
 from tfnb._src.snapshots.findings.words import Words, listing
 from tfnb._src.values.variable import Variable
 
@@ -196,11 +197,7 @@ class Inquiry:
         missed: Missed = link.missed  # type: ignore[assignment]
         op = self.words.op(missed.op_type, missed.site)
         if missed.in_gradient:
-            op = (
-                f"the inner gradient, through {op},"
-                if _is_traced(missed)
-                else f"the inner gradient {op}"
-            )
+            op = f"the inner gradient {op}"
         tape = f"the tape from {self.words.line(self.tape_site, missed.site)}"
         when, hint = {
             "before": (f"before {tape} opened", "Move it into the `with` block."),
@@ -252,7 +249,3 @@ class Inquiry:
         if leaf is not None:
             return isinstance(leaf, Variable) or not leaf.dtype._is_differentiable
         return serial in self.search.recording.variables or bool(self.flow.writes_to(serial))
-
-
-def _is_traced(missed: Missed) -> bool:
-    return type(missed.site) is not tuple

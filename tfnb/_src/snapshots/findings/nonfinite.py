@@ -105,10 +105,9 @@ class NonfiniteChecks:
             return False
         if not _needs_test(op) or (op.name == "Mul" and any(map(_is_small_factor, inputs))):
             return True
-        for y in outputs:
-            if type(y) is EagerTensor and not is_finite(y._value):
-                return False
-        return True
+        if len(outputs) == 1 and type(outputs[0]) is EagerTensor:
+            return is_finite(outputs[0]._value)
+        return all(map(is_finite, bad_numbers.payloads_of(outputs)))
 
     def note(
         self,
@@ -185,7 +184,9 @@ class NonfiniteChecks:
             results = [inputs[0].value]
             if has_nan(results[0]):
                 self._judge(first)
-        only_looks = op.name in SHAPE_ONLY or op.name in ("ArgMax", "ArgMin") and has_nan(inputs[0])
+        only_looks = op.name in SHAPE_ONLY or (
+            op.name in ("ArgMax", "ArgMin") and has_nan(inputs[0])
+        )
         if only_looks or not results or all(id(y) in self._marks for y in results):
             return
         for mark in carried:
@@ -245,11 +246,11 @@ class NonfiniteChecks:
 
     def _judge(self, mark: _Mark) -> None:
         origin = mark.origin
-        if mark.in_gradient and not origin.in_gradient and origin.node and not origin.is_hidden:
-            # A graph that returns only gradients never runs its `where`.
-            if (selection := _selection_after(origin.node)) is not None:
-                origin.is_hidden = True
-                self.selections[self.words.spot(origin.site)] = selection.site
+        # A graph that returns only gradients never runs its `where`.
+        may_be_hidden = mark.in_gradient and not (origin.in_gradient or origin.is_hidden)
+        if may_be_hidden and origin.node and (selection := _selection_after(origin.node)):
+            origin.is_hidden = True
+            self.selections[self.words.spot(origin.site)] = selection.site
         is_gradient = mark.in_gradient and (origin.in_gradient or origin.is_hidden)
         kind = GRADIENT if is_gradient else VALUE
         key = self.words.spot(origin.site), kind

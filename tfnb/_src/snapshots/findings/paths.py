@@ -7,7 +7,6 @@ cheapest way to a source is the one that comes nearest to carrying a gradient.
 
 from __future__ import annotations
 
-import enum
 import heapq
 import itertools
 from collections.abc import Iterator, Sequence
@@ -17,11 +16,12 @@ from typing import Any, NamedTuple
 from tfnb._src.autodiff.recording import Recording
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
-from tfnb._src.base.provenance import GradientSite, Site
+from tfnb._src.base.provenance import GradientSite
 from tfnb._src.core.graph import Operation, SymbolicTensor
 from tfnb._src.core.op_def import OpDef, registry
 from tfnb._src.core.signature import Effect
 from tfnb._src.snapshots.findings.flow import Flow, Import, Read, Step
+from tfnb._src.snapshots.findings.links import Cut, Link, Missed, cost_of
 
 MAX_POINTS = 200_000
 # Their results depend on the shape of a tensor, and not on its values.
@@ -37,40 +37,6 @@ SHAPE_ONLY = frozenset(
         "TensorListLength",
     ]
 )
-_OFF_TAPE_COST = 1
-_GUESS_COST = 10**12
-
-
-class Cut(enum.IntEnum):
-    """Why no gradient passes an op. The value is the cost."""
-
-    NONE = 0
-    EXPORT = 10**6
-    STOP = 2 * 10**6
-    DTYPE = 2 * 10**6 + 1
-    ASSIGNMENT = 10**8
-
-
-class Missed(NamedTuple):
-    """An op or a call that the tape did not see."""
-
-    when: str  # "before", "paused", "after" or "elsewhere"
-    op_type: str
-    site: Site | None
-    in_gradient: bool
-
-
-@dataclass(frozen=True)
-class Link:
-    """One op on a path."""
-
-    op_type: str
-    site: Site | None
-    time: int  # the serial number of its result, or of that of the call that it is in
-    cut: Cut = Cut.NONE
-    missed: Missed | None = None
-    dtype: DType | None = None
-    doubt: int = 0  # more than 0 if it is a guess that a value which left came back here
 
 
 @dataclass(eq=False)
@@ -149,7 +115,7 @@ class Search:
             if onward is None:
                 behind = itertools.chain(behind, self._decisions(point))
             for earlier, link in behind:
-                heapq.heappush(queue, (cost + _cost(link), next(order), earlier, link, point))
+                heapq.heappush(queue, (cost + cost_of(link), next(order), earlier, link, point))
 
     def _key(self, tensor: Any) -> int:
         if type(tensor) is SymbolicTensor:
@@ -304,7 +270,8 @@ class Search:
             else:
                 time = node.outputs[0]._serial if node.outputs else 0
                 when = time and self._when(time)
-                missed = Missed(when, node.type, node.site, in_gradient) if when else None
+                site = getattr(node.site, "asked_at", node.site)
+                missed = Missed(when, node.type, site, in_gradient) if when else None
             inputs = [self._key(x) for x in node.inputs]
             link = Link(node.type, node.site, time, missed=missed)
             use = _Use(node.definition, inputs, link, scope, in_gradient, _bodies(node), node)
@@ -321,7 +288,7 @@ class Search:
 
     def _writers_in(self, graph: Any) -> dict[int, list[tuple[Operation, int]]]:
         if graph not in self._writers:
-            self._writers[graph] = writers = {}
+            writers = self._writers.setdefault(graph, {})
             for node in graph.nodes:
                 for position, x in enumerate(node.inputs):
                     if x._dtype is dtypes.resource and node.effect is Effect.WRITES_STATE:
@@ -337,10 +304,3 @@ def _bodies(node: Operation) -> list[Any]:
 def _with_scopes(use: _Use) -> _Use:
     use.scopes = [Scope(f, use, len(use.inputs) - len(f.inputs)) for f in use.functions]
     return use
-
-
-def _cost(link: Link | None) -> int:
-    if link is None:
-        return 0
-    guess = _GUESS_COST + link.doubt if link.doubt else 0
-    return link.cut + _OFF_TAPE_COST * (link.missed is not None) + guess

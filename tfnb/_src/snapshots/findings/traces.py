@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from tfnb._src.base import provenance
+from tfnb._src.base.dtypes import DType
 from tfnb._src.base.provenance import GradientSite, Site
 from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core.context import local
@@ -139,7 +140,8 @@ class TraceChecks:
                     )
                 message = (
                     f"This call of `{name}` reused a trace that read `{text}` on "
-                    f"{self.words.line(read.site, site)}. `{text}` {change}; the graph has the old one."
+                    f"{self.words.line(read.site, site)}. `{text}` {change}; the graph has "
+                    "the old one."
                 )
                 self.book.add(cause, Case("stale-capture", site, message, hint))
         kind = concrete.function_type
@@ -212,9 +214,8 @@ def _varying_parts(path: str, kind: Any) -> Iterator[tuple[str, str, Any, str]]:
         yield path, "shape", str(kind.spec.shape), str(kind.spec.shape)
     elif isinstance(kind, ObjectType):
         yield path, "object", kind, ""
-    elif isinstance(kind, Literal) and not hasattr(kind.value, "as_numpy_dtype"):
-        if kind.value is not None and not isinstance(kind.value, bool):
-            yield path, "Python value", kind.value, reprlib.repr(kind.value)
+    elif isinstance(kind, Literal) and not isinstance(kind.value, (bool, DType, type(None))):
+        yield path, "Python value", kind.value, reprlib.repr(kind.value)
 
 
 def _equal_literals(path: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:

@@ -10,7 +10,8 @@ from tfnb._src.autodiff.tape import GradientTape, differentiable_leaves, identit
 from tfnb._src.snapshots.findings.causes import SOURCE, Cause, Inquiry
 from tfnb._src.snapshots.findings.detective import Detective
 from tfnb._src.snapshots.findings.flow import Flow
-from tfnb._src.snapshots.findings.paths import Cut, Link, Search
+from tfnb._src.snapshots.findings.links import Cut, Link
+from tfnb._src.snapshots.findings.paths import Search
 from tfnb._src.snapshots.findings.words import Words, named_leaves, sentence
 from tfnb._src.snapshots.records import Answer, AnswerRow
 from tfnb._src.snapshots.sources import Labeller, Sources, file_label
@@ -73,7 +74,7 @@ def _one_leaf(thing: Any, name: str) -> Any:
 
 
 def _tape_of(flow: Flow, target: int, namespace: Mapping[str, Any]) -> Recording | None:
-    """The innermost tape that saw the target made, or else the latest that it could be meant for."""
+    """The innermost tape that saw the target made, or else the one that it was meant for."""
     alive = {notes.number: recording for recording, notes in flow.tapes.items()}
     for number in reversed(getattr(flow.step(target), "tapes", ())):
         if number in alive:

@@ -10,7 +10,7 @@ from tfnb._src.base.provenance import Site
 from tfnb._src.snapshots import names
 from tfnb._src.snapshots.sources import Sources
 
-MAX_EXPRESSION = 48
+MAX_EXPRESSION = 56
 MAX_LISTED = 4
 
 
@@ -21,7 +21,7 @@ class Words:
     def place(self, site: Site | None) -> tuple[str, int] | None:
         """A key for the line of a site. It outlasts the code, which may be compiled again."""
         line = self.sources.line(site)
-        return line and (line.filename, line.line)
+        return None if line is None else (line.filename, line.line)
 
     def spot(self, site: Site | None) -> Any:
         """Like `place`, but it tells apart the expressions of one line."""
@@ -45,7 +45,8 @@ class Words:
         for form in (text, text.partition("(")[0] + "(...)"):
             if len(form) <= MAX_EXPRESSION and _is_expression(form):
                 return form
-        return ""
+        half = MAX_EXPRESSION // 2
+        return f"{text[:half]}...{text[-half:]}" if _is_expression(text) else ""
 
     def op(self, op_type: str, site: Site | None, seen_from: Site | None = None) -> str:
         """Such as "`tf.exp(x)` on line 7"."""
