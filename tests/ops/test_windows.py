@@ -22,6 +22,12 @@ for call in (
     "max_pool2d(x, [3, 2], 2, [[0, 0], [2, 1], [0, 1], [0, 0]])",
     "max_pool2d(x, 2, 2, 'SAME', 'NCHW')",
     "avg_pool2d(x, 2, 2, 'SAME', 'NCHW')",
+    "max_pool(x, [1, 1, 1, 2], [1, 1, 1, 2], 'VALID')",
+    "convolution(x[None], w[None], dilations=[1, 2, 1])",
+    "conv3d(tf.transpose(x[None], [0, 4, 1, 2, 3]), w[None], [1] * 5, 'SAME', 'NCDHW')",
+    "avg_pool3d(x[None], [5, 1, 2], 2, 'SAME')",
+    "max_pool3d(x[None], [5, 1, 2], 2, 'SAME', 'NCDHW')",
+    "depthwise_conv2d(tf.transpose(x, [0, 3, 1, 2]), w, [1, 1, 2, 1], 'SAME', 'NCHW')",
 ):
     table.add("", f"tf.nn.{call}", x=IMAGES, w=FILTERS)
 
@@ -75,3 +81,12 @@ def test_the_gradient_goes_to_the_value_that_won_and_not_to_a_nan():
 def test_pooling_over_channels_and_pixels_at_once_is_refused():
     with pytest.raises(tf.errors.UnimplementedError, match="ksize"):
         tf.nn.max_pool2d(IMAGES, [1, 2, 2, 2], [1, 1, 1, 2], "VALID")
+
+
+def test_the_gradient_ops_that_stand_directly_under_tf():
+    x, w = tf.Variable(IMAGES), tf.Variable(FILTERS)
+    with tf.GradientTape() as tape:
+        y = tf.nn.conv2d(x, w, 2, "SAME")
+    functions = tf.conv2d_backprop_input_v2, tf.conv2d_backprop_filter_v2
+    for function, gradient in zip(functions, tape.gradient(y, [x, w], y), strict=True):
+        np.testing.assert_array_equal(function(x, w, y, [1, 2, 2, 1], "SAME"), gradient)

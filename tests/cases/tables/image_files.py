@@ -42,6 +42,7 @@ for arguments in (
     f"ratio=2, {ACCURATE}",
     "ratio=3",
     "fancy_upscaling=False",
+    "1",
 ):
     add("DecodeJpeg", f"decode_jpeg(file, {arguments})", "rgb.jpg")
 for window in ("[1, 2, 2, 3]", "[1, 2, 9, 3]"):

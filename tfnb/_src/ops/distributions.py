@@ -83,8 +83,8 @@ def permutation(position: Position, count: int) -> torch.Tensor:
     """
     steps = np.arange(count)
     targets = steps + position.words(count) % (count - steps)
-    by_target = np.argsort(targets, kind="stable")
-    is_repeat = np.diff(targets[by_target]) == 0
+    pairs = np.sort(targets << 32 | steps)  # many times as quick as a stable argsort
+    by_target, is_repeat = pairs & 2**32 - 1, np.diff(pairs >> 32) == 0
 
     # carried[i] is the item that lies at i when its step comes, and so is left at its target.
     last_steps = by_target[np.append(~is_repeat, True)]

@@ -51,7 +51,7 @@ def stateless_dropout(
     """`dropout` whose choices depend only on `seed`, a pair of integers.
 
     >>> tf.nn.experimental.stateless_dropout(tf.ones(4), 0.5, seed=[1, 2]).numpy()
-    array([2., 0., 2., 2.], dtype=float32)
+    array([2., 0., 2., 0.], dtype=float32)
     """
     sampler = functools.partial(stateless_uniform, seed=seed, alg=rng_alg or "auto_select")
     return general_dropout(x, rate, sampler, noise_shape, name or "stateless_dropout")

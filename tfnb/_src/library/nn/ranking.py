@@ -5,29 +5,18 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from tfnb._src.base import dtypes
-from tfnb._src.base.shapes import positive_axis
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.library.arrays import transpose
 from tfnb._src.library.math import cast
-from tfnb._src.library.math.sorting import top_k
+from tfnb._src.library.math.axes import swap_with_last
+from tfnb._src.library.math.ordering import approx_top_k
 from tfnb._src.ops.isotonic import IsotonicRegression
 
 
 class Extremes(NamedTuple):
     values: Tensor
     indices: Tensor
-
-
-def _swapped(x: Tensor, axis: int) -> Tensor:
-    """With an axis and the last one changed round."""
-    if axis == -1:
-        return x
-    order = list(range(len(x.shape)))
-    axis = positive_axis(axis, len(order))
-    order[axis], order[-1] = order[-1], order[axis]
-    return transpose(x, order)
 
 
 @overloadable
@@ -45,8 +34,10 @@ def approx_max_k(
     >>> tf.nn.approx_max_k([1.0, 5.0, 3.0], 2).indices.numpy()
     array([1, 2], dtype=int32)
     """
-    best = top_k(_swapped(convert_to_tensor(operand), reduction_dimension), k, name=name)
-    return Extremes(*[_swapped(each, reduction_dimension) for each in best])
+    hints = reduction_input_size_override, aggregate_to_topk
+    return Extremes(
+        *approx_top_k(operand, k, reduction_dimension, recall_target, True, *hints, name)
+    )
 
 
 @overloadable
@@ -60,8 +51,10 @@ def approx_min_k(
     name: str | None = None,
 ) -> Extremes:
     """The `k` smallest along an axis, as for `approx_max_k`."""
-    values, indices = approx_max_k(-convert_to_tensor(operand), k, reduction_dimension, name=name)
-    return Extremes(-values, indices)
+    hints = reduction_input_size_override, aggregate_to_topk
+    return Extremes(
+        *approx_top_k(operand, k, reduction_dimension, recall_target, False, *hints, name)
+    )
 
 
 @overloadable
@@ -76,5 +69,7 @@ def isotonic_regression(
     x = convert_to_tensor(inputs)
     if not x.dtype.is_floating:
         x = cast(x, dtypes.float32 if x.dtype in (dtypes.int8, dtypes.int16) else dtypes.float64)
-    fitted, runs = IsotonicRegression(_swapped(x if decreasing else -x, axis), output_dtype=x.dtype)
-    return _swapped(fitted if decreasing else -fitted, axis), _swapped(runs, axis)
+    fitted, runs = IsotonicRegression(
+        swap_with_last(x if decreasing else -x, axis), output_dtype=x.dtype
+    )
+    return swap_with_last(fitted if decreasing else -fitted, axis), swap_with_last(runs, axis)

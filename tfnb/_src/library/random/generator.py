@@ -5,17 +5,18 @@ from __future__ import annotations
 import math
 import numbers
 import secrets
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tfnb._src.base import dtypes
+from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.scopes import init_scope
 from tfnb._src.core.tensor import Operand, Tensor
-from tfnb._src.library.arrays import bitcast, concat, stack, zeros_like
+from tfnb._src.library.arrays import bitcast, concat, reshape, stack, zeros, zeros_like
 from tfnb._src.library.math import cast, reduce_prod
 from tfnb._src.library.random.arguments import float_dtype, integer_bounds, scaled, spread
 from tfnb._src.library.random.distributions import stateless_binomial
@@ -25,25 +26,34 @@ from tfnb._src.ops.random_state import STATE_SIZE, RngReadAndSkip
 from tfnb._src.values.trackable import AutoTrackable
 from tfnb._src.values.variable import Variable
 
-# tf.distribute fills these: whether a strategy is in scope, and which of its replicas is running.
-has_strategy: Callable[[], bool] = lambda: False  # noqa: E731
-replica_id: Callable[[], Any] = lambda: None  # noqa: E731
+
+def _replica_id() -> Tensor | None:
+    """The number of the replica that is running, inside `strategy.run`."""
+    replica = getattr(local.state.distribution, "replica_context", None)
+    return None if replica is None else replica.replica_id_in_sync_group
 
 
-def create_rng_state(seed: Any, alg: Any) -> np.ndarray:
+def create_rng_state(seed: Any, alg: Any) -> Tensor:
     """A generator's state from an integer of up to 192 bits, or from a list of integers.
 
-    >>> tf.random.create_rng_state(1234, "philox")
+    >>> tf.random.create_rng_state(1234, "philox").numpy()
     array([1234,    0,    0])
     """
+    if isinstance(seed, SymbolicTensor):
+        given, blank = reshape(_as_state(seed), [-1])[:STATE_SIZE], zeros(STATE_SIZE, dtypes.int64)
+        return concat([given, blank[1:]] if seed.shape.rank == 0 else [blank, given], 0)[
+            -STATE_SIZE:
+        ]
     size = STATE_SIZE - (algorithm_number(alg) == ops.THREEFRY)
+    if isinstance(seed, Operand):
+        seed = convert_to_tensor(seed).numpy()
     if isinstance(seed, numbers.Integral):
         seed = [int(seed) >> 64 * index for index in range(size)]
     if not np.ndim(seed):
         raise ValueError(f"`seed` must be an integer or a list of them, not {seed!r}.")
     words = [int(word) % 2**64 for word in np.array(seed, object).flat][:size]
     # The key comes last, and it is what a short seed must vary.
-    return np.array([0] * (size - len(words)) + words, np.uint64).view(np.int64)
+    return _as_state([0] * (size - len(words)) + words)
 
 
 def _as_state(state: Any) -> Tensor:
@@ -87,7 +97,7 @@ class Generator(AutoTrackable):
         self._alg = algorithm_number(alg)
         if self._alg == ops.THREEFRY:
             raise ValueError("`alg` cannot be ThreeFry: only Philox is implemented.")
-        self._is_distributed = has_strategy()
+        self._is_distributed = local.state.distribution is not None
         if not isinstance(state, Variable):
             state = Variable(_as_state(state), trainable=False, name="StateVar")
         state.shape.assert_is_compatible_with([STATE_SIZE])
@@ -149,7 +159,7 @@ class Generator(AutoTrackable):
             else cast(delta, dtypes.uint64)
         )
         # Outside its replicas, a mirrored state moves in every copy.
-        is_across = self._is_distributed and replica_id() is None
+        is_across = self._is_distributed and _replica_id() is None
         copies = getattr(self._state_var, "values", None) if is_across else None
         states = [
             RngReadAndSkip(each.handle, self._alg, count) for each in copies or [self._state_var]
@@ -161,7 +171,7 @@ class Generator(AutoTrackable):
         count = math.prod(shape) if is_plain else reduce_prod(cast(shape, dtypes.int64))
         state = bitcast(self.skip(count), dtypes.uint64)
         counter, key = state[:2], state[2:]
-        if self._is_distributed and (replica := replica_id()) is not None:
+        if self._is_distributed and (replica := _replica_id()) is not None:
             place = cast(stack([replica, 0]), dtypes.uint64)
             key = ops.StatelessRandomUniformFullIntV2(
                 [1], key, place, self._alg, dtype=dtypes.uint64

@@ -101,6 +101,7 @@ def DecodeJpeg(
             refused=("Bmp",),
             ratio=ratio,
             fancy=fancy_upscaling,
+            fast=dct_method != "INTEGER_ACCURATE",
             least=least,
         )
     )

@@ -75,7 +75,12 @@ def _as_array(image: Any, channels: int) -> np.ndarray:
 
 
 def jpeg(
-    contents: bytes, channels: int, ratio: int = 1, fancy: bool = True, least: float = 1
+    contents: bytes,
+    channels: int,
+    ratio: int = 1,
+    fancy: bool = True,
+    fast: bool = True,
+    least: float = 1,
 ) -> np.ndarray:
     """With `least` below 1, a file that is cut short has to have only that share of its rows."""
     if ratio not in (1, 2, 4, 8) or channels == 4:
@@ -86,7 +91,12 @@ def jpeg(
         image.draft(_MODES[channels], None)
         image._size = tuple(-(-size // ratio) for size in image.size)
         image.tile = [image.tile[0]._replace(extents=(0, 0, *image.size))]
-        image.decoderconfig = ratio, int(not fancy)
+        # Pillow has one switch for the fast transform and for blocky colour. Smooth colour matters
+        # more, where there is any to enlarge: libjpeg does not smooth rows of one or two samples.
+        is_coarse = (
+            len({layer[1:3] for layer in image.layer}) > 1 and channels == 3 and image.width > 4
+        )
+        image.decoderconfig = ratio, int(not fancy if is_coarse else fast)
         try:
             image.load()
         except OSError:

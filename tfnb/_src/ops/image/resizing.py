@@ -20,6 +20,7 @@ from tfnb._src.ops.softmax import Float32
 
 PIXELS = FLOATING | dtypes.SIGNED_INTEGER | {dtypes.uint8, dtypes.uint16}
 Method = Callable[..., Taps]
+_FITS_IN_CACHE = 1 << 17
 
 
 def _checked(images: torch.Tensor, size: Any) -> tuple[tuple[int, int], tuple[int, int]]:
@@ -78,7 +79,10 @@ def ResizeBilinear(
     if rows.sources.size < images.shape[1]:  # most rows are never looked at
         images = _picked(images, 1, rows.sources.ravel())
         rows = rows._replace(sources=np.arange(rows.sources.size).reshape(-1, 2))
-    return _between(_between(images, 2, columns), 1, rows)
+    at_once = _FITS_IN_CACHE // (size[0] * size[1] * images.shape[3]) + 1
+    parts = images.split(at_once) if images.is_cpu else [images]
+    results = [_between(_between(part, 2, columns), 1, rows) for part in parts]
+    return torch.cat(results) if len(results) > 1 else results[0]
 
 
 ResizeBilinear.kernel_for([dtypes.uint16])(

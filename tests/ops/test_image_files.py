@@ -1,0 +1,98 @@
+"""Image files that are damaged, or that lie about their size."""
+
+import contextlib
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import tfnb as tf
+
+PIXELS = np.random.default_rng(0).integers(0, 256, (64, 48, 3), "uint8")
+FORMATS = ["PNG", "JPEG", "GIF", "BMP", "WEBP"]
+
+
+def saved(kind, **options):
+    file = io.BytesIO()
+    Image.fromarray(PIXELS).save(file, kind, **options)
+    return file.getvalue()
+
+
+def claiming(kind, side):
+    """A small file whose header says that it is `side` pixels square."""
+    file = bytearray(saved(kind))
+    if kind == "PNG":
+        file[16:24] = struct.pack(">II", side, side)
+        file[29:33] = zlib.crc32(file[12:29]).to_bytes(4)
+    elif kind == "JPEG":
+        struct.pack_into(">HH", file, file.index(b"\xff\xc0") + 5, side, side)
+    elif kind == "GIF":
+        struct.pack_into("<HH", file, 6, side, side)
+    else:
+        struct.pack_into("<ii", file, 18, side, side)
+    return bytes(file)
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("share", [0.003, 0.02, 0.5, 0.9])
+def test_a_file_that_is_cut_short_is_refused(kind, share):
+    file = saved(kind)
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"Invalid \w+ data|Unknown image"):
+        tf.io.decode_image(file[: int(len(file) * share)])
+
+
+@pytest.mark.parametrize("kind", FORMATS[:4])
+@pytest.mark.parametrize("side", [13_000, 65_000])
+def test_a_size_that_the_file_cannot_hold_is_refused(kind, side):
+    with pytest.raises(tf.errors.InvalidArgumentError, match="cannot hold"):
+        tf.io.decode_image(claiming(kind, side))
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_scrambled_bytes_give_pixels_or_one_kind_of_error(kind):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        file = np.frombuffer(saved(kind), "uint8").copy()
+        file[random.integers(0, 120, 2)] = random.integers(0, 256, 2)
+        with contextlib.suppress(tf.errors.InvalidArgumentError):
+            assert tf.io.decode_image(file.tobytes(), 3, expand_animations=False).shape[2] == 3
+
+
+def test_part_of_a_jpeg_can_be_recovered():
+    file = saved("JPEG")
+    half, whole = file[: len(file) * 2 // 3], tf.io.decode_jpeg(file)
+    part = tf.io.decode_jpeg(half, try_recover_truncated=True, acceptable_fraction=0.2)
+    np.testing.assert_array_equal(part[:8], whole[:8])
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        tf.io.decode_jpeg(half, try_recover_truncated=True, acceptable_fraction=0.9)
+
+
+def test_a_cmyk_jpeg_becomes_rgb():
+    file = io.BytesIO()
+    Image.new("RGB", (8, 8), (200, 100, 0)).convert("CMYK").save(file, "JPEG")
+    np.testing.assert_allclose(tf.io.decode_jpeg(file.getvalue())[0, 0], [200, 100, 0], atol=2)
+
+
+def test_jpeg_options_reach_the_file():
+    options = {"density_unit": "cm", "x_density": 7, "y_density": 9, "xmp_metadata": "<x/>"}
+    file = tf.io.encode_jpeg(PIXELS, progressive=True, **options).numpy()
+    info = Image.open(io.BytesIO(file)).info
+    assert (info["jfif_unit"], info["jfif_density"], info["xmp"], info["progressive"]) == (
+        2,
+        (7, 9),
+        b"<x/>",
+        1,
+    )
+
+
+def test_an_impossible_size_to_resize_to_is_refused():
+    with pytest.raises(tf.errors.ResourceExhaustedError):
+        tf.image.resize(PIXELS, [2**24, 2**24])
+
+
+@pytest.mark.parametrize("size", [[7, 5], [100, 131]])
+def test_an_even_image_stays_exactly_even(size):
+    assert (tf.image.resize(np.full((30, 20, 3), 255, "uint8"), size).numpy() == 255).all()
