@@ -16,14 +16,22 @@ import tensorflow as tf
 
 x, y = tf.random.normal([8, 4]), tf.ones([8, 2])
 w1, b1 = tf.Variable(tf.random.normal([4, 3])), tf.Variable(tf.zeros([3]))
-w2 = tf.Variable(tf.random.normal([3, 2]))""",
+w2 = tf.Variable(tf.random.normal([3, 2]))
+
+@tf.function
+def deep(v):
+    for _ in range(400):
+        v = tf.sin(v)
+    return v""",
     """\
 %%tf
 with tf.GradientTape() as tape:
     h = tf.nn.relu(x @ w1 + b1)
     logits = h @ w2
     loss = tf.reduce_mean(logits - y)
-grads = tape.gradient(loss, [w1, b1, w2])""",
+grads = tape.gradient(loss, [w1, b1, w2])
+cube = tf.reshape(tf.range(6000), [3, 40, 50])
+deep(loss);""",
 )
 
 
@@ -55,21 +63,17 @@ def test_the_server_wants_its_token_listens_on_loopback_and_opens_the_tour(serve
     assert home.headers["location"].rstrip("?") == "/lab/tree/00-tour.ipynb"
 
 
-@pytest.mark.parametrize(("interface", "scheme"), [("lab", "light"), ("notebook", "dark")])
-def test_the_live_inspector(server, new_page, interface, scheme):
-    page = new_page(color_scheme=scheme)
-    notebook = Notebook(page, server, server.write(*CELLS), interface)
-    notebook.run_all()
-    expect_only_live(notebook)
-    live = notebook.live
-
+def step_through_the_tape(live, page):
     live.get_by_role("tab", name="tape", exact=True).click()
     for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "d", "d"):
         page.keyboard.press(key)
     expect(live.locator(".position")).to_contain_text("step 3 of")
-    expect(live.locator(".node.lit")).to_have_text("MatMul logits")
+    expect(live.locator(".node.lit")).to_contain_text("MatMul logits")
+    expect(live.locator(".listing .lit .marked")).to_have_text("h @ w2")
     expect(page.locator(".jp-CodeCell")).to_have_count(len(CELLS))
 
+
+def move_around_the_graph(live, page):
     live.get_by_role("tab", name="graph", exact=True).click()
     relu = live.locator(".node", has_text="Relu h")
     relu.click()
@@ -83,26 +87,67 @@ def test_the_live_inspector(server, new_page, interface, scheme):
     assert relu.bounding_box()["x"] == pytest.approx(start["x"] + 60, abs=1)
     live.get_by_role("button", name="Zoom in").click()
     assert relu.bounding_box()["width"] > start["width"] * 1.3
-    live.get_by_role("button", name="Fit").click()
+    live.get_by_role("button", name="Fit (0)").click()
     assert relu.bounding_box()["width"] <= start["width"] + 1
+    with page.expect_download() as saved:
+        live.get_by_role("button", name="Save as SVG").click()
+    assert "Relu" in saved.value.path().read_text(encoding="utf-8")
 
-    for name, content in (("tensors", "histogram"), ("devices", "Placement"), ("run", "by line")):
-        live.get_by_role("tab", name=name, exact=True).click()
-        expect(live.locator(".panel").first).to_contain_text(content)
 
+def slice_a_tensor(live):
+    """Each of these is a question to the kernel."""
+    live.get_by_role("tab", name="tensors", exact=True).click()
+    live.locator("tbody", has_text="[3, 40, 50]").click()
+    live.get_by_label("Position on axis 0").fill("2")
+    expect(live.locator(".slice")).to_contain_text(re.compile(r"4000.*\[2, :10, :8\]"))
+    live.get_by_label("Role of axis 0").select_option("rows")
+    expect(live.locator(".slice")).to_contain_text("Showing [:, 0, :8]")
+    live.get_by_role("img", name="heat map").click(position={"x": 198, "y": 5})
+    expect(live.locator(".slice")).to_contain_text(re.compile(r"4049.*\[:, 0, 42:50\]"))
+
+
+def search_and_fold(live):
+    live.get_by_role("tab", name="graph", exact=True).click()
+    live.get_by_role("tab", name="deep", exact=True).click()
+    expect(live.locator(".node.group")).to_contain_text("399 more rounds")
+    live.get_by_label("Find a node").fill("sin_321")
+    live.get_by_label("Find a node").press("Enter")
+    expect(live.locator(".details")).to_contain_text("Sin_321")
+    expect(live.locator(".node.lit")).to_be_in_viewport()
+    live.get_by_role("button", name="Fold all", exact=True).click()
+    expect(live.locator(".frame")).to_have_count(0)
+    live.locator(".node.group").dblclick()
+    expect(live.locator(".frame")).to_have_count(1)
+    live.get_by_role("tab", name="as optimised").click()
+    expect(live.get_by_text("ops became")).to_be_visible()
+
+
+def test_notebook_7_in_the_dark_and_after_a_reload(server, new_page):
+    page = new_page(color_scheme="dark")
+    notebook = Notebook(page, server, server.write(*CELLS), "notebook")
+    notebook.run_all()
+    expect_only_live(notebook)
+    step_through_the_tape(notebook.live, page)
     notebook.save()
     page.reload()
     expect_only_live(notebook)
+    slice_a_tensor(notebook.live)
     notebook.close()
 
 
-def test_a_saved_notebook_shows_the_tape_and_the_graph_without_its_kernel(
-    server, new_page, complaints, tmp_path
-):
+def test_jupyterlab_live_and_then_without_its_kernel(server, new_page, complaints, tmp_path):
     path = server.write(*CELLS)
     author = Notebook(new_page(), server, path)
     author.run_all()
     expect_only_live(author)
+    live = author.live
+    step_through_the_tape(live, author.page)
+    move_around_the_graph(live, author.page)
+    for name, content in (("devices", "Placement"), ("run", "by line")):
+        live.get_by_role("tab", name=name, exact=True).click()
+        expect(live.locator(".panel").first).to_contain_text(content)
+    slice_a_tensor(live)
+    search_and_fold(live)
     author.save()
     author.close()
 

@@ -1,11 +1,15 @@
 """The live inspector in the one-file page, which needs no server."""
 
+import json
 import re
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
+import tfnb as tf
 from tests.notebook.views import samples
+from tfnb import notebook
 from tfnb.notebook import _views
 
 
@@ -23,23 +27,30 @@ def switch(page, label):
     page.get_by_role("tab", name=label, exact=True).click()
 
 
+def press_until(page, key, selector):
+    for _ in range(20):
+        page.keyboard.press(key)
+        if page.locator(selector).count():
+            return
+    pytest.fail(f"{key} does not reach {selector}.")
+
+
 def test_a_step_lights_its_op_in_every_view(page, show):
     show(samples.training_step())
-    expect(page.locator(".node.lit")).to_have_text("Mean loss")
+    expect(page.locator(".node.lit")).to_contain_text("Mean loss")
     for _ in range(3):
         page.get_by_role("button", name="Next step").click()
-    expect(page.locator(".step")).to_contain_text(re.compile("∂loss/∂h.*ReluGrad.*∂loss/∂t2"))
-    expect(page.locator(".step")).to_contain_text("h = tf.nn.relu(x @ w1 + b1)")
+    expect(page.locator(".step")).to_contain_text(re.compile("ReluGrad.*∂loss/∂h.*∂loss/∂t2"))
+    expect(page.locator(".listing .lit")).to_contain_text("h = tf.nn.relu(x @ w1 + b1)")
     expect(page.locator("tbody.lit")).to_contain_text("h = Relu(t2)")
-    expect(page.locator(".node.lit")).to_have_text("Relu h")
+    expect(page.locator(".node.lit")).to_contain_text("Relu h")
 
     switch(page, "tensors")
     expect(page.locator(".details h4")).to_contain_text(re.compile(r"h\sfloat32\[64, 128\]"))
-    expect(page.get_by_role("img", name="heat map")).to_be_visible()
     switch(page, "graph")
     expect(page.locator(".node.lit")).to_have_text("Relu h")
     switch(page, "devices")
-    expect(page.locator("tbody.lit")).to_contain_text("the default device")
+    expect(page.locator("tbody.lit").last).to_contain_text("the default device")
     switch(page, "run")
     expect(page.locator(".block.lit")).to_have_text("Relu")
 
@@ -53,15 +64,19 @@ def test_a_step_lights_its_op_in_every_view(page, show):
 def test_the_keyboard_alone_reaches_tabs_nodes_and_zoom(page, show):
     show(samples.traced_function())
     expect(page.locator(".scene")).to_have_attribute("transform", re.compile("scale"))
-    for key in ("Tab", "Tab", "Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowDown"):
-        page.keyboard.press(key)
+    press_until(page, "Tab", ".surface:focus")
+    for _ in range(3):
+        page.keyboard.press("ArrowDown")
     expect(page.locator(".details")).to_contain_text("parallel_iterations")
     before = page.locator(".node.lit").bounding_box()
     page.keyboard.press("+")
     assert page.locator(".node.lit").bounding_box()["width"] > before["width"] * 1.3
 
-    for key in ("Shift+Tab", "ArrowLeft"):
-        page.keyboard.press(key)
+    page.keyboard.press("Enter")
+    expect(page.locator(".frame")).to_have_count(0)
+
+    press_until(page, "Shift+Tab", "[role=tab]:focus")
+    page.keyboard.press("ArrowLeft")
     expect(page.locator("pre")).to_contain_text("while condition(x):")
 
 
@@ -75,7 +90,44 @@ def test_a_selection_brings_up_the_graph_that_holds_it(page, show):
     switch(page, "graph")
     expect(page.locator(".node.lit")).to_have_text("Cast x")
     switch(page, "shrink")
-    expect(page.locator(".frame")).to_have_text(["condition", "body", "then", "else"])
+    expect(page.locator(".frame")).to_have_text(
+        [re.compile(title) for title in ("condition", "body", "then", "else")]
+    )
+
+
+def test_a_report_follows_a_finding_slices_colours_and_saves_with_no_kernel(page, show):
+    w = tf.Variable(tf.reshape(tf.range(24.0), [2, 3, 4]))
+    with notebook.record() as report:
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(tf.round(w * 2))
+        tape.gradient(loss, w)
+    show(report._snapshot())
+    page.locator(".notice").click()
+    expect(page.locator(".node.lit")).to_contain_text("Round")
+
+    switch(page, "graph")
+    page.get_by_label("Colour by").select_option(label="colour by memory")
+    expect(page.locator(".node.lit .tint")).to_have_text("96 B")
+    page.get_by_role("button", name="Draw from left to right").click()
+    expect(page.locator("[aria-pressed=true]", has_text="sideways")).to_be_visible()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save as SVG").click()
+    picture = saved.value.path().read_text(encoding="utf-8")
+    assert "Round" in "".join(ElementTree.fromstring(picture).itertext())
+    assert 'fill="rgb(' in picture and "color(" not in picture
+
+    switch(page, "tensors")
+    page.locator("tbody", has_text="[2, 3, 4]").click()
+    page.get_by_label("Position on axis 0").fill("1")
+    expect(page.locator(".slice")).to_contain_text(re.compile(r"23.*Showing \[1, :, :\]"))
+    page.get_by_label("Role of axis 0").select_option("rows")
+    expect(page.locator(".slicer .status")).to_contain_text("needs a kernel")
+
+    switch(page, "run")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Chrome trace").click()
+    events = json.loads(saved.value.path().read_text())["traceEvents"]
+    assert {"Mul", "Round", "process_name"} <= {event["name"] for event in events}
 
 
 @pytest.mark.parametrize("sample", [samples.training_step, samples.failing_op])

@@ -24,6 +24,7 @@ class Outputs:
     printed: str = ""
     warned: str = ""
     value: str | None = None
+    html: str | None = None  # of the value
     traceback: str = ""
     displays: list[dict] = field(default_factory=list)
     kinds: list[str] = field(default_factory=list)  # of the messages, in order
@@ -61,6 +62,7 @@ class Kernel:
                 outputs.warned += content["text"]
             elif kind == "execute_result":
                 outputs.value = content["data"]["text/plain"]
+                outputs.html = content["data"].get("text/html")
             elif kind == "display_data":
                 outputs.displays.append(content["data"])
             elif kind == "error":

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.notebook.kernel import started
+from tests.notebook.kernel import WIDGET_VIEW, started
 
 TAPE = """\
 w = tf.Variable([1.0, 2.0])
@@ -75,7 +75,15 @@ def test_o_binds_the_report(kernel):
         ("%tf show", "Usage: %tf show EXPR"),
         ("%tf show 1 +", "not a Python expression"),
         ("%tf show no_such_thing", "There is no name 'no_such_thing'"),
-        ("%tf show 'text'", "nothing to show in this str"),
+        ("%tf show tf.no_such_thing", "AttributeError"),
+        ("%tf why tf", "Usage: %tf why TARGET SOURCE"),
+        ("%tf traces abs", "only a tf.function has traces"),
+        ("%tf compare abs", "Usage: %tf compare CALL"),
+        ("%tf doc matmull", "Did you mean 'MatMul'?"),
+        ("%tf devices many", "Usage: %tf devices [N]"),
+        ("%tf devices 0", "from 1 to"),
+        ("%tf who cares", "Usage: %tf who"),
+        ("%tf show 1.5", "nothing to show in this float"),
         ("%tf show tf.function(abs)", "has no graph yet"),
     ],
 )
@@ -124,7 +132,7 @@ int(collatz(tf.constant(6)))"""
     assert (outputs.value, outputs.warned) == ("8", "")
     assert "While(" in outputs.inspector and "If(" in outputs.inspector
     assert re.search(r"FloorMod.*In\[\d+\]:6", outputs.inspector)
-    assert "collatz(n: int32[])" in kernel.run("%tf show collatz").inspector
+    assert "(n: int32[]) -> int32[]" in kernel.run("%tf show collatz").inspector
 
 
 def test_await_and_other_magics_work_in_the_cell(kernel):
@@ -156,7 +164,57 @@ def test_help_lists_every_subcommand(kernel):
 
 def test_tab_completes_subcommands_and_tabs(kernel):
     assert kernel.complete("%tf sh") == ["show"]
+    assert kernel.complete("%tf doc MatMu") == ["MatMul"]
     assert kernel.complete("%%tf tape gr") == ["graph"]
+
+
+def test_why_takes_expressions_with_spaces_in_them(kernel):
+    kernel.run(f"%%tf\n{TAPE.replace('w * w', 'tf.round(w)')}")
+    assert "Round" in kernel.run("%tf why loss [w, 1][0]").inspector
+
+
+def test_traces_and_compare(kernel):
+    kernel.run("scale = tf.function(lambda x, k: x * k)\none = tf.ones([1])")
+    kernel.run("scale(one, 2), scale(one, 2), scale(one, 3)")
+    listed = kernel.run("%tf traces scale").inspector
+    assert re.search(r"#1 +2 .*the first call\n.*#2 +1 .*changed from 2 to 3", listed)
+    assert "agree" in kernel.run("%tf compare scale(*[one], k=2)").inspector
+
+
+def test_doc_finds_an_op_by_the_name_of_its_function(kernel):
+    text = kernel.run("%tf doc tf.reduce_sum").inspector
+    assert text.startswith("Sum") and "keep_dims=False" in text and "upstream" in text
+
+
+def test_who_lists_the_largest_first_and_the_panel_follows(kernel):
+    kernel.run("largest = {'a': tf.zeros([1000, 100])}")
+    assert re.search(r"first values\nlargest\['a'\] .* 400 kB", kernel.run("%tf who").inspector)
+    model = kernel.run("%tf panel").displays[1][WIDGET_VIEW]["model_id"]
+    kernel.run("newcomer = tf.ones([3])")
+    parts = f"__import__('ipywidgets').widgets.widget._instances['{model}'].parts"
+    assert kernel.run(f"'newcomer' in {parts}").value == "True"
+
+
+def test_devices_counters_and_reset(kernel):
+    assert "/CPU:2" in kernel.run("%tf devices 3").inspector
+    kernel.run("with tf.device('/CPU:2'): moved = tf.ones([4])\nmoved + 1")
+    assert "/tfnb/device/copies" in kernel.run("%tf counters").inspector
+    kernel.run("tf.config.run_functions_eagerly(True)\n%tf reset")
+    state = "len(tf.config.list_logical_devices('CPU')), tf.config.functions_run_eagerly()"
+    assert kernel.run(f"{state}, int(moved.numpy()[0])").value == "(1, False, 1)"
+    assert "Nothing has been counted" in kernel.run("%tf counters").inspector
+
+
+def test_a_bare_value_has_a_compact_view_with_every_digit_unless_that_is_off(kernel):
+    cell = "tf.reshape(tf.range(12.0) / 3, [2, 2, 3])"
+    outputs = kernel.run(cell)
+    assert outputs.value.startswith("<tf.Tensor: shape=(2, 2, 3)") and not outputs.displays
+    assert all(text in outputs.html for text in ("0.33333334", "3.6666667", "float32[2, 2, 3]"))
+    assert "deviation" in kernel.run("tf.Variable(tf.ones([300, 300]))").html
+    assert "the first call" in kernel.run("f = tf.function(tf.sin)\nf(1.0)\nf").html
+    assert kernel.run("tf.constant('text')").html is None
+    kernel.run("%config TfMagics.compact = False")
+    assert kernel.run(cell).html is None
 
 
 def test_alias(kernel):

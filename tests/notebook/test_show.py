@@ -27,7 +27,16 @@ def test_modules_nests_slices_and_arrays_show_their_parts(shown):
     things = {"m": module, "s": slices, "a": tf.TensorArray(tf.int32, 2).write(1, 5)}
     notebook.show(things)
     text = shown()
-    assert all(f"things{path}" in text for path in ("['m'].w", "['s'].indices", "['a'][1]"))
+    assert re.search(r"things dict +3 tensors", text)
+    assert all(path in text for path in ("['m'].w variable", "['s'] IndexedSlices", "['a'][1]"))
+
+
+def test_a_queue_shows_its_elements_and_keeps_them(shown):
+    queue = tf.queue.FIFOQueue(3, [tf.int32, tf.string], names=["id", "word"])
+    queue.enqueue({"id": 7, "word": "seven"})
+    notebook.show(queue)
+    assert re.search(r"holds +1 of 3.*id +word\n0 +7 +b'seven'", shown(), re.DOTALL)
+    assert queue.size() == 1
 
 
 def test_a_function_a_trace_and_a_graph_show_their_nodes(shown):
@@ -49,7 +58,7 @@ def test_a_tape_shows_what_it_keeps_until_it_is_used_up(shown):
     assert "has used this tape up" in shown()
 
 
-@pytest.mark.parametrize("thing", [3, [], "x", tf.Module(), tf.Graph()])
+@pytest.mark.parametrize("thing", [3, [], tf.Module(), tf.Graph()])
 def test_a_thing_with_nothing_to_show_is_a_type_error(thing):
     with pytest.raises(TypeError, match=r"nothing to show|no nodes yet"):
         notebook.show(thing)

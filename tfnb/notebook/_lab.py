@@ -4,28 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-TOUR = "00-tour.ipynb"
+from tfnb.notebook._course import TOUR, copy_course
+
 COURSE_COPY = "tfnb-course"  # in the home folder, where no checkout of tfnb can be dirtied by it
-
-
-def course() -> Path:
-    """The notebooks that come with tfnb: inside a wheel's package, or beside a checkout's."""
-    here = Path(__file__).parent
-    return here / "course" if (here / "course").is_dir() else here.parents[1] / "notebooks"
-
-
-def copy_course(folder: Path) -> None:
-    """Copies the notebooks that the folder lacks. Those that it has may hold a student's work."""
-    folder.mkdir(exist_ok=True)
-    for notebook in course().glob("*.ipynb"):
-        if not os.path.lexists(folder / notebook.name):
-            shutil.copyfile(notebook, folder / notebook.name)
 
 
 def _write_kernel(data_folder: Path) -> None:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfnb.notebook import _files, _lab, _script
+from tfnb.notebook import _course, _files, _lab, _script
 
 __all__ = ["main"]
 
@@ -21,8 +21,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         own, passed_on = own[: own.index("--")], own[own.index("--") + 1 :]
     parser = _parser()
     options, unknown = parser.parse_known_args(own)
-    if options.command == "show":
-        parser.parse_args([*own, *passed_on])  # It has nobody to pass other arguments on to.
+    if options.command in ("show", "export"):
+        parser.parse_args([*own, *passed_on])  # They have nobody to pass other arguments on to.
+        if options.command == "export":
+            return _course.export(options.folder, options.lessons)
         return _files.show(options.path, options.output)
     if unknown:
         receiver = "the script" if options.command == "run" else "JupyterLab"
@@ -58,7 +60,16 @@ def _parser() -> argparse.ArgumentParser:
     show.add_argument("path", metavar="PATH")
     written = "write one HTML file, in place of text"
     show.add_argument("-o", "--output", type=_writable_file, metavar="OUT.html", help=written)
+
+    purpose = "run the course, and write each lesson as a static page"
+    export = commands.add_parser("export", help=purpose, description=purpose)
+    export.add_argument("folder", type=_new_folder, metavar="FOLDER")
+    export.add_argument("lessons", nargs="*", metavar="LESSON", help="such as 03; by default, all")
     return parser
+
+
+def _new_folder(text: str) -> Path:
+    return _folder(text) if Path(text).exists() else Path(text)
 
 
 def _folder(text: str) -> Path:

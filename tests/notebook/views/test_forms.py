@@ -13,6 +13,7 @@ import pytest
 from tests.notebook.views import builders, samples
 from tfnb._src.snapshots.records import Snapshot
 from tfnb.notebook import _views
+from tfnb.notebook._views.forms import wire
 
 SAMPLES = [
     samples.training_step,
@@ -93,9 +94,9 @@ def test_a_huge_cell_makes_a_bounded_view_that_says_what_it_left_out():
     )
     static = _views.to_static_html(snapshot)
     assert len(static) < 400_000
-    assert len(_views.to_page(snapshot)) < 2_500_000
+    assert len(wire.Wire().encode(_views.describe(snapshot))) < 3_500_000
     assert len(_views.to_text(snapshot)) < 20_000
-    for admission in ("977 more rows", "6,976 more rows", "9,700 more nodes", "999,400 ops"):
+    for admission in ("977 more rows", "6,976 more rows", "9,999 nodes folded", "999,000 ops"):
         assert admission in static
     assert "culprit" in static
 

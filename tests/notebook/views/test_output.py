@@ -62,7 +62,7 @@ def test_a_closed_bundle_is_made_again():
     assert Bundle.shared().comm is not None
 
 
-@pytest.mark.parametrize("part", get_args(parts.Part) + get_args(parts.Inline)[1:])
+@pytest.mark.parametrize("part", (*get_args(parts.Part), *get_args(parts.Inline)[1:], parts.Scene))
 def test_the_front_end_declares_each_part_with_the_same_fields(part):
     declarations = (Path(__file__).parents[3] / "extension/src/parts.ts").read_text()
     body = re.search(rf"export type {part.__name__} = {{(.*?)}}", declarations, re.DOTALL)[1]

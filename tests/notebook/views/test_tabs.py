@@ -89,7 +89,7 @@ def test_the_values_shown_first_are_those_with_a_nan():
 def test_a_corner_says_which_slice_it_is():
     rank8 = samples.awkward_tensors().tensors[2]
     assert "Showing [0, 0, 0, 0, 0, 0, :, :] of" in read(Snapshot((rank8,)))
-    assert "Showing [:8, :8] of [64, 10]" in read(samples.training_step(), "tensors")
+    assert "Showing [:10, :8] of [64, 10]" in read(samples.training_step(), "tensors")
 
 
 def test_the_tape_marks_a_none_gradient_and_an_op_not_recorded():
@@ -115,7 +115,7 @@ def test_made_up_names_avoid_the_users():
 
 def test_the_graph_gives_its_cause_and_its_bodies():
     text = read(samples.traced_function(), "graph")
-    assert "traced because x changed from float32[3] to float32[5]" in text
+    assert "float32[?] x changed from float32[3] to float32[5]" in text
     assert re.search(r"While\(x, limit\).*body:.*If\(above, x\).*else:.*Tanh", text, re.DOTALL)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from tfnb._src.base.nest import CompositeTensor
 from tfnb._src.core.indirect import CustomTensor
 from tfnb._src.core.payloads import as_numpy
+from tfnb._src.core.tensor import Operand
 from tfnb._src.devices.parallel import ParallelDevice
 from tfnb._src.ops.indexed_slices import IndexedSlices
 from tfnb._src.snapshots import summaries
@@ -34,13 +35,19 @@ def kind_of(thing: Any) -> str:
         return "parallel" if is_parallel else ""
     if issubclass(cls, IndexedSlices):
         return "slices"
+    if cls.__module__.startswith("tfnb._src.distribute."):  # a value or a copy for each replica
+        parts = getattr(thing, "_values", None)
+        has_parts = isinstance(parts, tuple) and all(isinstance(x, Operand) for x in parts)
+        return "parallel" if has_parts else ""
     return _KINDS.get(cls.__name__, "") if issubclass(cls, CompositeTensor) else ""
 
 
 def parts_of(thing: Any, kind: str) -> dict[str, Any]:
     """The tensors in a composite, by name. The first has the elements."""
     if kind == "parallel":
-        return {f"{part._device.type}:{part._device.index}": part for part in thing._content}
+        if type(thing) is CustomTensor:
+            return {part._device.short_name: part for part in thing._content}
+        return {f"replica {number}": part for number, part in enumerate(thing._values)}
     if kind == "ragged":
         splits = thing.nested_row_splits
         if len(splits) == 1:

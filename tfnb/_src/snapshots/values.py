@@ -175,7 +175,7 @@ def _note_composite(thing: Any, kind: str, keep: bool) -> Value:
     first = next(iter(parts.values()))
     value = Composite(getattr(thing, "_serial", first.serial), kind, first.dtype, first.shape)
     value.parts, value.nbytes = parts, sum(part.nbytes for part in parts.values())
-    value.device = thing.device if kind == "parallel" else first.device
+    value.device = thing.device if type(thing) is CustomTensor else first.device
     if "dense_shape" in parts and (sizes := parts["dense_shape"].payload) is not None:
         value.shape = tuple(sizes.tolist())
     elif kind == "ragged":

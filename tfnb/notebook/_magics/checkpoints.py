@@ -21,7 +21,9 @@ def checkpoint(shell: InteractiveShell, text: str) -> None:
     path, rest = _path_and_rest(shell, text.strip())
     thing = expressions.evaluate(shell, expressions.parse(rest)) if rest else None
     try:
-        _cells.display(looking.at_restore(path, thing, rest) if rest else looking.at_checkpoint(path))
+        _cells.display(
+            looking.at_restore(path, thing, rest) if rest else looking.at_checkpoint(path)
+        )
     except (errors.OpError, ValueError) as error:
         raise UsageError(str(error)) from None
 

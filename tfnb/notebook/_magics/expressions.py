@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
-import builtins
+import traceback
 from typing import Any
 
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
+from tfnb._src.base.provenance import is_runtime_file
 from tfnb._src.snapshots.names import is_users
 from tfnb.notebook._magics import spelling
 
@@ -22,15 +23,15 @@ def parse(text: str) -> ast.expr:
 
 
 def evaluate(shell: InteractiveShell, expression: ast.expr) -> Any:
-    """An error in the expression itself is a usage error. One in code that it calls is not."""
+    """An error in the expression itself is a usage error. One in the user's functions is not."""
     code = compile(ast.fix_missing_locations(ast.Expression(expression)), "<%tf>", "eval")
     try:
         return eval(code, shell.user_global_ns, shell.user_ns)
     except (NameError, AttributeError, LookupError, TypeError) as error:
-        inner = error.__traceback__ and error.__traceback__.tb_next
-        if inner and inner.tb_next:
+        files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
+        if not all(map(is_runtime_file, files - {code.co_filename})):
             raise
-        if isinstance(error, NameError) and error.name and not hasattr(builtins, error.name):
+        if isinstance(error, NameError) and error.name:
             names = list(filter(is_users, shell.user_ns))
             raise spelling.unknown(error.name, "name", names) from None
         raise UsageError(f"{ast.unparse(expression)}: {type(error).__name__}: {error}") from None

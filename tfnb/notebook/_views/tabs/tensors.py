@@ -134,7 +134,9 @@ def _row(tensor: TensorSnapshot, name: Inline) -> Row:
         phrases.histogram(tensor),
         _number(statistics.mean if statistics and tensor.shape != () else None),
         wording.size(tensor.nbytes),
-        wording.device(tensor.device),
+        wording.count(len(tensor.parts), "part")
+        if tensor.kind == "parallel"
+        else wording.device(tensor.device),
         phrases.source_line(tensor.source),
     )
     return Row(cells, links.tensor_keys(tensor))

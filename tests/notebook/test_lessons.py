@@ -1,0 +1,88 @@
+"""Each lesson runs from top to bottom, with only the findings and errors that it sets out to show.
+
+A cell's tags say what to expect: `finding:KIND`, `raises-exception` or `exercise:NAME`. The attempt
+in an exercise's cell is its wrong answer.
+"""
+
+import re
+
+import nbformat
+import pytest
+
+from tests.notebook.kernel import started
+from tfnb.notebook import _course, cli
+
+LESSONS = sorted(set(_course.course().glob("*.ipynb")) - {_course.course() / _course.TOUR})
+
+# Puts every cell under the recorder, whether or not it has `%%tf`.
+WATCH = """
+def _watch(shell):
+    import contextlib, ipywidgets
+    from tfnb.notebook import _report
+    ipywidgets.interact = lambda **_: lambda show: show()  # a slider would swallow any error
+    stack, reports = contextlib.ExitStack(), []
+
+    def before(_):
+        reports.append(stack.enter_context(_report.recording(lambda: shell.user_ns)))
+
+    def after(_):
+        stack.close()
+        for finding in reports.pop().findings if reports else ():
+            print(f"finding:{finding.kind}")
+
+    shell.events.register("pre_run_cell", before)
+    shell.events.register("post_run_cell", after)
+_watch(get_ipython())
+"""
+
+
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    home = tmp_path_factory.mktemp("course")
+    _course.copy_course(home)
+    with started(home) as kernel:
+        assert not kernel.run(WATCH).traceback
+        yield kernel
+
+
+def solutions_of(lesson):
+    text = (lesson.parent / "solutions" / f"{lesson.stem}.md").read_text(encoding="utf-8")
+    return dict(re.findall(r"^## (\w+)\n.*?^```python\n(.*?)^```", text, re.M | re.S))
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson(lesson, kernel):
+    notebook = nbformat.read(lesson, as_version=4)
+    nbformat.validate(notebook)
+    solutions, problems = solutions_of(lesson), []
+    assert len(solutions) >= 3
+    kernel.run("%load_ext tfnb\n%tf reset\n%reset -f")
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        assert not cell.outputs
+        tags, outputs = set(cell.metadata.get("tags", ())), kernel.run(cell.source)
+        for name in (tag.removeprefix("exercise:") for tag in tags if tag.startswith("exercise:")):
+            if not outputs.printed.startswith("✗ Not yet."):
+                problems.append(f"the attempt at {name} got {outputs.printed}{outputs.traceback}")
+            outputs = kernel.run(solutions.pop(name) + cell.source.splitlines()[-1])
+            if not outputs.printed.startswith("✓ Right."):
+                problems.append(f"the solution to {name} got {outputs.printed}")
+        seen = set(re.findall(r"finding:[\w-]+", outputs.printed))
+        seen |= (
+            {"raises-exception"} if outputs.traceback or "UsageError" in outputs.warned else set()
+        )
+        shown = "".join(each.get("text/plain", "") for each in outputs.displays)
+        if seen != {tag for tag in tags if not tag.startswith("exercise:")} or re.search(
+            "could not draw|recorder failed", shown
+        ):
+            problems.append(f"{seen} from\n{cell.source}\n{outputs.traceback}{outputs.warned}")
+    assert not problems, "\n\n".join(problems)
+    assert not solutions
+
+
+def test_a_lesson_is_exported_with_its_views_and_plots(tmp_path, capsys):
+    assert cli.main(["export", str(tmp_path / "site"), "02"]) == 0
+    page = (tmp_path / "site" / "02-variables.html").read_text(encoding="utf-8")
+    assert "tfnb-static" in page
+    assert "data:image/png" in page
+    assert cli.main(["export", str(tmp_path), "99"]) == 2
+    assert "starts with 99" in capsys.readouterr().err

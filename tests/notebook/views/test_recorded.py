@@ -1,0 +1,205 @@
+"""The views of real recordings, and their answers to the questions that the front end asks."""
+
+import base64
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import tfnb as tf
+from tfnb import notebook
+from tfnb._src.snapshots import looking, store
+from tfnb.notebook import _views
+from tfnb.notebook._views import parts
+from tfnb.notebook._views.forms import text, wire
+
+
+def found(part, kind):
+    """Every part of a kind that is in a tree, with those that were put off."""
+    if isinstance(part, parts.Later):
+        part = part.question.answer(None)
+    own = [part] if isinstance(part, kind) else []
+    children = part if isinstance(part, tuple) else getattr(part, "__dict__", {}).values()
+    return own + [each for child in children for each in found(child, kind)]
+
+
+def view_of(thing):
+    return _views.describe(looking.at_object(thing, "x", {}))
+
+
+def read(part):
+    return re.sub(r" +", " ", "\n".join(text._lines(part)))
+
+
+def read_report(report, tab):
+    return re.sub(r" +", " ", _views.to_text(report._snapshot(), [tab]))
+
+
+def pixels(picture):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(picture.uri.partition(",")[2]))))
+
+
+def test_a_slice_of_any_rank_has_the_elements_that_numpy_would_give():
+    array = np.arange(3 * 4 * 30 * 2 * 20).reshape(3, 4, 30, 2, 20)
+    slicer = found(view_of(tf.constant(array)), parts.Slicer)[0]
+    (matrix,) = found(slicer.question.answer([[4, 2], [2, 1, 7, 1, 5]]), parts.Matrix)
+    assert np.array(matrix.texts, int).tolist() == array[2, 1, 7:15, 1, 5:15].T.tolist()
+    assert (matrix.top, matrix.left) == (5, 7)
+    assert "[2, 3, 29, :, :8]" in read(slicer.question.answer([[9, 9], [7, 7, 99, 0, -4]]))
+
+
+def test_the_slice_opens_on_the_first_nan():
+    array = np.zeros([5, 300, 200], np.float32)
+    array[3, 250, 100] = np.nan
+    slicer = found(view_of(tf.constant(array)), parts.Slicer)[0]
+    assert slicer.index == (3, 248, 98) and "nan" in read(slicer)
+
+
+def test_an_image_keeps_its_pixels():
+    array = np.random.default_rng(0).integers(0, 256, [12, 10, 9, 3], np.uint8)
+    gallery = found(view_of(tf.constant(array)), parts.Slicer)[0]
+    first, *_ = found(gallery.question.answer([[0], [4]]), parts.Picture)
+    np.testing.assert_array_equal(pixels(first), array[4])
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (lambda: tf.zeros([0, 3]), "[0, 3] []"),
+        (lambda: tf.constant(1 / 3), "0.33333334"),
+        (lambda: tf.ones([2] * 8, tf.int8), "Showing [0, 0, 0, 0, 0, 0, :, :]"),
+        (lambda: tf.fill([20, 20], np.nan), "400 NaN"),
+        (lambda: tf.fill([20, 20], 1 + 2j), "1+2j"),
+        (lambda: tf.eye(12) > 0, "True False"),
+        (lambda: tf.ones([12, 12], tf.bfloat16) / 2, "0.5 0.5"),
+        (lambda: tf.constant([b"\xff\x00"] * 20), r"b'\xff\x00'"),
+        (lambda: tf.ragged.constant([[1, 2], [], [3]]), "1 2\n\n3"),
+        (lambda: tf.ragged.constant([[[1], [2, 3]], [[]]]), "[1] [2 3]"),
+        (lambda: tf.SparseTensor([[1, 2]], [7], [2, 10**12]), "· · 7 ·"),
+    ],
+)
+def test_awkward_tensors_show_in_every_form(make, expected):
+    snapshot = looking.at_object(make(), "x", {})
+    assert expected in re.sub(r" +", " ", _views.to_text(snapshot))
+    assert "could not draw" not in _views.to_page(snapshot)
+
+
+def test_a_view_whose_values_were_dropped_says_so(monkeypatch):
+    monkeypatch.setattr(store.STORE, "cap", 100)
+    tensor = tf.ones([3, 50, 50]) * -1
+    slicer = found(view_of(tensor), parts.Slicer)[0]
+    del tensor
+    assert "were dropped" in read(slicer.question.answer([[1, 2], [1, 0, 0]]))
+
+
+def test_a_variable_that_changed_shows_before_and_after():
+    moved, still = tf.Variable([[1.0, 2.0]]), tf.Variable(5.0)
+    with notebook.record() as report:
+        moved.assign_add([[0.5, 0.0]] * still)
+    text = read_report(report, "tensors")
+    assert "moved changed float32 [1, 2] [1 2] → [3.5 2]" in text and "still variable" in text
+    assert report._snapshot().tensors[0].change.brief == "[2.5 0]"
+
+
+def test_a_large_variable_updated_in_place_never_shows_new_values_as_old():
+    table = tf.Variable(tf.zeros([1000, 400]))
+    update = tf.IndexedSlices(tf.ones([1, 400]), tf.constant([0]))
+    table.scatter_add(update)
+    slicer = found(view_of(table), parts.Slicer)[0]
+    table.scatter_add(update)
+    assert "were dropped" in read(slicer.question.answer([[0, 1], [0, 0]]))
+
+
+def test_the_parts_of_parallel_values_are_listed_by_device():
+    names = tf.runtime.ensure_cpus(2)
+    device, strategy = tf.runtime.ParallelDevice(names), tf.distribute.MirroredStrategy(names)
+    with notebook.record() as report:
+        both = device.pack([1.0, 2.0]) * 3
+        each = strategy.run(lambda: tf.ones([]) * 4)
+    text = read_report(report, "devices")
+    assert both.shape == [] and "both float32[] 3 6" in text
+    assert len(each.values) == 2 and "each float32[] 4 4" in text
+
+
+def test_a_step_has_the_rule_in_the_users_names_and_in_numbers():
+    y, x = tf.Variable(2.0), tf.Variable(5.0)
+    with notebook.record() as report:
+        with tf.GradientTape() as tape:
+            product = y * x
+            loss = tf.square(product) + y
+        tape.gradient(loss, [x, y])
+    (stepper,) = found(_views.describe(report._snapshot(), ["tape"]), parts.Stepper)
+    last = read(stepper.steps[-1].part)
+    assert "∂loss/∂y = upstream * x" in last and "∂loss/∂product = 20" in last
+    assert "∂product/∂y = 5" in last and "∂loss/∂y = 100\none of 2 parts" in last
+    line = stepper.listing.lines[1]
+    assert [line.text[a:b] for _, a, b in line.spans] == [
+        "tf.square(product)",
+        "tf.square(product) + y",
+    ]
+
+
+def test_a_vanishing_gradient_falls_along_the_chart():
+    x = tf.Variable(1.0)
+    with notebook.record() as report:
+        with tf.GradientTape() as tape:
+            y = tf.sigmoid(tf.sigmoid(tf.sigmoid(tf.sigmoid(tf.sigmoid(x)))))
+        tape.gradient(y, x)
+    (chart,) = found(_views.describe(report._snapshot(), ["tape"]), parts.Chart)
+    heights = [level.height for level in chart.levels]
+    assert len(set(heights)) == 5 and heights == sorted(heights, reverse=True)
+
+
+def test_a_forward_accumulator_shows_its_tangents():
+    x = tf.constant(3.0)
+    with notebook.record() as report, tf.autodiff.ForwardAccumulator(x, 2.0):
+        y = x * x
+    assert y == 9 and "y = Mul(x, x) 9 12" in read_report(report, "tape")
+
+
+def test_any_node_of_a_large_graph_can_be_unfolded_to():
+    def tangle(x):
+        choose = np.random.default_rng(0).choice
+        for block in range(3):
+            with tf.name_scope(f"block{block}"):
+                for _ in range(700):
+                    x = choose([tf.sin, tf.cos, tf.tanh, tf.abs, tf.exp, tf.negative])(x)
+        return x
+
+    function = tf.function(tangle, autograph=False).get_concrete_function(tf.TensorSpec([]))
+    (graph,) = found(view_of(function), parts.Explorer)
+    assert len(graph.index) == 2102 and len(graph.scene.paths) <= 50
+    for path, _, key in graph.index[5::700]:
+        scene = graph.question.answer([False, False, [path, *graph.scene.open]])
+        assert scene.drawing.node_keys[scene.paths.index(path)][0] == key
+    assert len(graph.question.answer([True, True, "all"]).paths) <= 300
+
+
+def test_a_traced_step_folds_its_backward_pass_and_shows_what_the_optimiser_did():
+    w = tf.Variable([[1.0]])
+
+    @tf.function
+    def step(x):
+        with tf.GradientTape() as tape:
+            tf.cos(x)
+            loss = tf.reduce_mean(tf.tanh(x @ w))
+        return tape.gradient(loss, w)
+
+    with notebook.record() as report:
+        step(w * 1), step(w * 2)
+    view = _views.describe(report._snapshot(), ["graph"])
+    traced, optimised, _ = found(view, parts.Explorer)
+    assert "backward pass" in traced.scene.drawing.svg
+    assert "Cos" in traced.scene.drawing.svg and "Cos" not in optimised.scene.drawing.svg
+    assert any("Cos nothing uses it" in read(table) for table in found(view, parts.Table))
+    assert {t.count for t in report.run_metadata.by_node if t.label == "step/Tanh"} == {2}
+    assert "/tfnb/function/cache_hits function=step 1" in read_report(report, "run")
+
+
+def test_a_question_that_fails_is_answered_with_a_notice():
+    line = wire.Wire()
+    line.encode(parts.later(lambda: 1 / 0))
+    assert json.loads(line.answer(0, None))["kind"] == "Notice"
