@@ -54,7 +54,7 @@ def test_the_inspector_and_the_course_work_from_a_wheel_unpacked_elsewhere(wheel
         kernel.run("%load_ext tfnb")
         outputs = kernel.run("%%tf -o report\ny = tf.sin(tf.constant(1.0))")
         page = kernel.run("print(report.to_html())").printed
-        course = kernel.run("from tfnb.notebook import _lab\nprint(_lab.course())").printed
+        course = kernel.run("from tfnb.notebook import _course\nprint(_course.course())").printed
     assert outputs.tabs == ["tensors", "graph", "devices", "run"]
     assert "<script" in page
     assert Path(course.strip()) == site / "tfnb" / "notebook" / "course"

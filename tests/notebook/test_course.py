@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from tests.notebook.kernel import started
-from tfnb.notebook._lab import TOUR
+from tfnb.notebook._course import TOUR
 from tools import ROOT
 
 
