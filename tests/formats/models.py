@@ -56,7 +56,7 @@ def functions(tf):
         @tf.function(input_signature=[vector, tf.TensorSpec([], tf.int32)])
         def power(self, x, n):
             for _ in tf.range(n):
-                x = x * self.w if tf.reduce_sum(x) > 0 else -x
+                x = x * self.w if tf.reduce_sum(x) > 0 else x + self.w
             return Pair({"y": x}, None)
 
         @tf.function(input_signature=[tf.TensorSpec([None], tf.int32)])

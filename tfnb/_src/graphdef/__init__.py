@@ -1,9 +1,10 @@
 """Graphs and functions as TensorFlow's messages and back, and the library of functions."""
 
 from tfnb._src.core import hooks
-from tfnb._src.graphdef import exporting, library, list_twins, op_defs, op_twins
+from tfnb._src.graphdef import batch_norm_twins, exporting, library, list_twins, op_defs, op_twins
 
-__all__ = ["connect", "list_twins", "op_twins"]  # importing the twins registers them
+# Importing the twins registers them.
+__all__ = ["batch_norm_twins", "connect", "list_twins", "op_twins"]
 
 
 def connect() -> None:

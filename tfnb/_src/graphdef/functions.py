@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import functools
-import importlib
-import pkgutil
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from tfnb._src import ops
 from tfnb._src.base import errors
 from tfnb._src.base.shapes import UNKNOWN, TensorShape
 from tfnb._src.control.func_graph import DerivedGraph
 from tfnb._src.core.graph import SymbolicTensor
+from tfnb._src.core.op_def import load_all_ops
 from tfnb._src.execution import function_table
 from tfnb._src.execution.graph_function import GraphFunction
 from tfnb._src.graphdef import attributes, tensors
@@ -43,7 +41,7 @@ class Functions:
 
     def prepare(self, nodes: Sequence[Any], names: Sequence[str] = ()) -> None:
         """Builds the functions of these names and those that these NodeDefs call."""
-        _load_all_ops()
+        load_all_ops()
         unknown: set[str] = set()
 
         @functools.cache
@@ -172,10 +170,3 @@ def _unknown_ops(names: set[str]) -> str:
             "TensorFlow 2, and if you freeze it, pass lower_control_flow=False."
         )
     return message
-
-
-@functools.cache
-def _load_all_ops() -> None:
-    """Some families, such as the queues, are otherwise registered only when they are used."""
-    for module in pkgutil.iter_modules(ops.__path__, f"{ops.__name__}."):
-        importlib.import_module(module.name)

@@ -27,7 +27,8 @@ def connect() -> None:
     hooks.with_gradient = with_gradient
     hooks.argsort, hooks.map_rows = argsort, vectorized_map
     graphdef.connect()
-    op_def.OP_MODULES.append("tfnb._src.formats.bundle.ops")
+    op_def.OP_MODULES.extend(["tfnb._src.formats.bundle.ops", "tfnb._src.graphdef.text_twins"])
+    op_def.OP_MODULES.append("tfnb._src.data.ops")
     for name, method in {**OPERATORS, "__getitem__": getitem}.items():
         setattr(Operand, name, method)
     attach_to_public_modules()

@@ -6,6 +6,7 @@ numbers appear in every record, which is how a choice made in one view reaches t
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -305,6 +306,8 @@ class AnswerRow:
     cells: tuple[str | Amount | SourceLine | TensorSnapshot | None, ...]
     is_fault: bool = False
     note: str = ""
+    # Reads a tensor when the row is chosen. A page has it only if one of the cells is a tensor.
+    details: Callable[[], TensorSnapshot] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 from tfnb._src.base import protos
 from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.filesystem import paths
-from tfnb._src.formats.saved_model import gradients, handles, structures
+from tfnb._src.formats.saved_model import gradients, handles, loops, structures
 from tfnb._src.formats.saved_model.contents import Contents, can_describe
 from tfnb._src.formats.saved_model.options import SaveOptions
 from tfnb._src.formats.saved_model.session_graph import SessionGraph
@@ -70,6 +70,7 @@ class Description:
                 )
         for alias, function in (options.function_aliases or {}).items():
             self._add_alias(alias, function)
+        loops.add_counters(self._session.graph_def.library)
         self.message.graph_def.CopyFrom(self._session.graph_def)
 
     def _name_of(self, concrete: ConcreteFunction) -> str:

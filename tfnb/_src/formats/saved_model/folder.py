@@ -32,8 +32,8 @@ def directory_of(given: Any) -> str:
     return paths.dirname(path) if is_message else path
 
 
-def read_meta_graph(directory: str, tags: str | Iterable[str] | None = None) -> tuple[str, Any]:
-    """The path of the message, and the MetaGraphDef in it that has these tags."""
+def read_message(directory: str) -> tuple[str, Any]:
+    """The path of the SavedModel message, and the message."""
     path = message_path(directory)
     if path is None:
         inner = (
@@ -55,6 +55,12 @@ def read_meta_graph(directory: str, tags: str | Iterable[str] | None = None) -> 
         for each in model.meta_graphs:
             if each.HasField("object_graph_def"):
                 check_edges(each.object_graph_def.nodes)
+    return path, model
+
+
+def read_meta_graph(directory: str, tags: str | Iterable[str] | None) -> tuple[str, Any]:
+    """The path of the message, and the MetaGraphDef in it that has these tags."""
+    path, model = read_message(directory)
     wanted = {tags} if isinstance(tags, str) else set(tags or ())
     for each in model.meta_graphs:
         if set(each.meta_info_def.tags) == wanted or (tags is None and len(model.meta_graphs) == 1):

@@ -19,7 +19,7 @@ from tfnb._src.core.graph import Operation, SymbolicTensor
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.execution.graph_function import GraphFunction
 from tfnb._src.execution.replay import replay
-from tfnb._src.formats.saved_model import structures
+from tfnb._src.formats.saved_model import loops, structures
 from tfnb._src.graphdef import attributes, names, structured
 from tfnb._src.graphdef.exporting import Written
 from tfnb._src.ops.identity import Identity
@@ -85,9 +85,8 @@ class Gradient:
         if not isinstance(tensor, SymbolicTensor) or tensor.graph is not self.node.graph:
             return tensor
         name, _, place = forward.references[tensor._serial].partition(":")
-        return Captured(
-            forward.message.signature.name, f"{name}:{tensor.value_index if place else 0}"
-        )
+        index = tensor.value_index + loops.ADDED * (tensor.op.type in loops.LOOPS) if place else 0
+        return Captured(forward.message.signature.name, f"{name}:{index}")
 
 
 def _traced(node: Operation) -> Any:

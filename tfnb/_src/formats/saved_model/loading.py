@@ -26,7 +26,13 @@ from tfnb._src.formats.saved_model.signatures import SignatureMap
 from tfnb._src.graphdef import tensors
 from tfnb._src.graphdef.functions import MAX_CONSTANT_BYTES, Functions
 from tfnb._src.values.resources import Asset
-from tfnb._src.values.trackable import BOOKKEEPING, DictWrapper, ListWrapper, TupleView
+from tfnb._src.values.trackable import (
+    BOOKKEEPING,
+    AutoTrackable,
+    DictWrapper,
+    ListWrapper,
+    TupleView,
+)
 from tfnb._src.values.variable import Variable
 
 MAX_LIST_ITEMS = 1 << 22  # all together: a list is as long as its last trackable's position says
@@ -57,11 +63,15 @@ def load(export_dir: Any, tags: Any = None, options: LoadOptions | None = None) 
         raise NotImplementedError("tf.saved_model.load needs eager execution, not a plain graph.")
     with scopes.init_scope(), scopes.name_scope(""):
         root = Loader(directory, path, meta_graph).load()
-    if isinstance(root, objects.AutoTrackable):
+    if isinstance(root, AutoTrackable):
         info = meta_graph.meta_info_def
         vars(root).setdefault("tensorflow_version", info.tensorflow_version)
         vars(root).setdefault("tensorflow_git_version", info.tensorflow_git_version)
     return root
+
+
+class Unsupported(ValueError):
+    """A function cannot be built. The file may be sound, and only ask more than tfnb can do."""
 
 
 class Library:
@@ -78,6 +88,8 @@ class Library:
         """A damaged message can have anything in any place, so each of these errors means one."""
         try:
             yield
+        except Unsupported:
+            raise
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             raise data_loss(self.path, f"{type(error).__name__}: {error!s:.500}") from None
 
@@ -85,8 +97,8 @@ class Library:
         try:
             with context.building(None):
                 self._functions.prepare([], [name])
-        except ValueError as error:  # It may be sound, and only ask for more than tfnb can do.
-            raise ValueError(f"Cannot load {self.path}. {error}") from None
+        except ValueError as error:
+            raise Unsupported(f"Cannot load {self.path}. {error}") from None
         with self.reading():
             return self._functions[name]
 
@@ -114,20 +126,20 @@ class Loader(Library):
                     raise errors.UnimplementedError(None, None, problem)
                 if self._kind(number) in ("variable", "resource", "user_object", "asset"):
                     self._object(number)
-            while self._unfilled:
-                self._fill(self._unfilled.pop())
-            root = self._object(0)
         own = [number for number in numbers if self._kind(number) == "resource"]
         for number in own:
             # In a container of its own, no other resource can have its name.
             with resources.Container():
                 self._objects[number]._resource_handle = self._run_child(number, "_create_resource")
+        with self.reading():
+            while self._unfilled:
+                self._fill(self._unfilled.pop())
         for number in numbers:
             if self._nodes[number].saveable_objects and self._kind(number) != "variable":
                 self._restore_state(number)
         for number in own:
             self._run_child(number, "_initialize")
-        return root
+        return self._object(0)
 
     def _kind(self, number: int) -> str | None:
         return self._nodes[number].WhichOneof("kind")
@@ -167,7 +179,7 @@ class Loader(Library):
         cls = _CLASSES.get(node.user_object.identifier)
         if cls is SignatureMap:
             makers = {
-                e.local_name: functools.partial(self._signature, e.node_id) for e in node.children
+                e.local_name: functools.partial(self._object, e.node_id) for e in node.children
             }
             return SignatureMap(makers)
         self._unfilled.append(number)
@@ -178,11 +190,6 @@ class Loader(Library):
         if node.HasField("resource"):
             return objects.RestoredResource()
         return objects.user_object(any(edge.local_name == "__call__" for edge in node.children))
-
-    def _signature(self, number: int) -> Any:
-        for trace in self._traces_of(number):
-            _ = trace.function  # outside `reading`, which would take any refusal for damage
-        return self._object(number)
 
     def _fill(self, number: int) -> None:
         owner, node = self._objects[number], self._nodes[number]

@@ -50,6 +50,9 @@ class SessionGraph:
 
     def build(self, saved: Mapping[str, Any] | None) -> None:
         """With no `saved`, which is what goes into the checkpoint, there are no saver's nodes."""
+        keys: dict[int, dict[str, str]] = {}
+        for number, name, key, _ in self._contents.graph.state():
+            keys.setdefault(number, {})[(self._objects[number]._saved_as or "") + name] = key
         with self._graph.as_default():
             for number, member in enumerate(self._objects):
                 if isinstance(member, (Variable, Asset, TrackableResource)):
@@ -57,7 +60,7 @@ class SessionGraph:
             for key, concrete in self._contents.signatures.items():
                 self._add_signature(key, concrete)
             if saved is not None:
-                self._add_saver(saved)
+                self._add_saver(saved, keys)
             for number, member in enumerate(self._objects):
                 if isinstance(member, TrackableResource):
                     self._call(self._function_of(number, "_initialize"))
@@ -119,10 +122,7 @@ class SessionGraph:
                     _info_of(y)
                 )
 
-    def _add_saver(self, saved: Mapping[str, Any]) -> None:
-        keys: dict[int, dict[str, str]] = {}
-        for number, name, key, _ in self._contents.graph.state():
-            keys.setdefault(number, {})[(self._objects[number]._saved_as or "") + name] = key
+    def _add_saver(self, saved: Mapping[str, Any], keys: Mapping[int, dict[str, str]]) -> None:
         values, restored = {GRAPH_KEY: saved[GRAPH_KEY]}, []
         for number, own in keys.items():
             if isinstance(self._objects[number], Variable):

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from tfnb._src.snapshots.records import Amount, Answer, SourceLine, TensorSnapshot
+from tfnb._src.snapshots.records import Amount, Answer, AnswerRow, SourceLine, TensorSnapshot
 from tfnb.notebook._views import wording
 from tfnb.notebook._views.parts import (
     Bar,
     Code,
     Column,
+    Details,
+    Entry,
     Heading,
+    Keys,
+    Later,
     Paragraph,
     Part,
     Phrase,
+    Question,
     Row,
     Table,
     Tone,
@@ -19,7 +24,7 @@ from tfnb.notebook._views.parts import (
     muted,
     stack,
 )
-from tfnb.notebook._views.tabs import phrases
+from tfnb.notebook._views.tabs import phrases, tensors
 
 
 def describe(answer: Answer) -> Part:
@@ -30,6 +35,7 @@ def describe(answer: Answer) -> Part:
         facts(*((name, _phrase(value)) for name, value in answer.facts)),
         Paragraph(phrases.marked_up(answer.note)) if answer.note else None,
         _table(answer) if answer.rows else None,
+        _details(answer) if any(row.details for row in answer.rows) else None,
         *(part for pair in listings for part in pair),
     )
 
@@ -49,8 +55,23 @@ def _table(answer: Answer) -> Table:
             cells.append(_phrase(cell, "plain" if cells else "strong"))
             if isinstance(cell, Amount):
                 cells.append(Bar(cell.value / cell.whole) if cell.whole else "")
-        rows.append(Row(tuple(cells), (), "alert" if row.is_fault else "plain", row.note))
+        rows.append(Row(tuple(cells), _keys(row), "alert" if row.is_fault else "plain", row.note))
     return Table(tuple(columns), tuple(rows), answer.rows_left_out)
+
+
+def _keys(row: AnswerRow) -> Keys:
+    return (f"row:{id(row)}",) if row.details else ()
+
+
+def _details(answer: Answer) -> Details:
+    def entry(position: int, row: AnswerRow) -> Entry:
+        is_small = any(isinstance(cell, TensorSnapshot) for cell in row.cells)
+        likely = (None,) if is_small and position < tensors.MAX_TENSORS else ()
+        question = Question(lambda _: tensors._details(row.details()), likely)  # type: ignore[misc]
+        return Entry(_keys(row), Later(question))
+
+    entries = tuple(entry(position, row) for position, row in enumerate(answer.rows) if row.details)
+    return Details(entries, Paragraph(muted("Click a row for its values.")))
 
 
 def _phrase(

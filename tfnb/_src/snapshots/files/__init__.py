@@ -1,0 +1,1 @@
+"""Checkpoints, SavedModels and GraphDefs on disk, as records. Looking at one runs no op."""
