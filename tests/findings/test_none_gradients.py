@@ -64,6 +64,12 @@ with tf.GradientTape() as tape:
     thread = threading.Thread(target=work)
     thread.start(), thread.join()
 tape.gradient(results[0], x)
+## a reset
+with tf.GradientTape() as tape:
+    y = w * w  # <- outside-tape reset
+    tape.reset()
+    z = y * 2
+tape.gradient(z, w)
 ## a Jacobian
 with tf.GradientTape() as tape:
     y = x * x

@@ -148,6 +148,8 @@ class GradientTape:
             raise ValueError("This tape is not recording.")
         self._recording.clear()
         self._recording.variables.clear()
+        for observer in observers:
+            observer.tape_reset(self)
 
     def gradient(
         self,

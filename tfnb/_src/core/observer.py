@@ -69,6 +69,9 @@ class Observer:
     def tape_closed(self, tape: Any) -> None:
         """A GradientTape stopped or paused recording."""
 
+    def tape_reset(self, tape: Any) -> None:
+        """A GradientTape forgot all that it had recorded."""
+
     def watch_asked(self, tape: Any, tensor: Any) -> None:
         """`tape.watch` is about to watch a tensor. A variable appears as its handle."""
 

@@ -310,9 +310,11 @@ class Recorder(GuardedObserver):
         key = self._sources.line(tape._site), len(local.state.tapes)
         self._logs[tape] = key, log
         if key in self.tapes:
-            # Of a loop with a tape in it, the first rounds and the last two are enough.
+            # Of a loop with a tape in it, the first rounds and the last are enough.
             log.repeats = self.tapes[key].repeats + 1
             self._fold(self.tapes[key].opened_at)
+            if self.ops.records.count >= lineage.FIRST_OPS:
+                self.ops.fold(log.opened_at)
         if key in self.tapes or len(self.tapes) < MAX_TAPES:
             self.tapes[key] = log
         else:

@@ -201,6 +201,7 @@ class Inquiry:
         tape = f"the tape from {self.words.line(self.tape_site, missed.site)}"
         when, hint = {
             "before": (f"before {tape} opened", "Move it into the `with` block."),
+            "reset": (f"before {tape} was reset", "Move it after the call of `reset`."),
             "after": (f"after {tape} had closed", "Indent it into the `with` block."),
             "paused": (f"while {tape} was not recording", "Move it to where the tape records."),
             "elsewhere": (

@@ -130,6 +130,10 @@ class Detective(GuardedObserver):
         self.flow.note_closing(tape._recording)
 
     @event
+    def tape_reset(self, tape: Any) -> None:
+        self.flow.note_reset(tape._recording)
+
+    @event
     def watch_asked(self, tape: Any, tensor: Any) -> None:
         self.flow.note_watch(tape._recording, tensor._serial)
 

@@ -24,7 +24,7 @@ from tfnb._src.core.tensor import EagerTensor, next_serial
 from tfnb._src.snapshots.findings import callers
 
 # The latest steps are kept: at least this many, and at most twice as many.
-WINDOW = 30_000
+WINDOW = 20_000
 MAX_READS = 64
 MAX_WRITES = 8  # to one variable
 MAX_SPANS = 1000  # of one tape
@@ -82,6 +82,7 @@ class TapeNotes:
     watches: dict[int, tuple[int, Site | None]] = field(default_factory=dict)
     site: Site | None = None
     variables: set[int] = field(default_factory=set)  # those that it watched
+    reset_at: int = 0
     is_adopted: bool = False  # it recorded with nobody looking, so only its entries are known
     has_returns: bool = False  # an array that left while it was open has come back in
 
@@ -238,6 +239,10 @@ class Flow:
         if (notes := self.tapes.get(recording)) and notes.spans:
             notes.spans[-1][1] = next_serial()
             notes.variables.update(recording.variables)
+
+    def note_reset(self, recording: Recording) -> None:
+        notes = self.notes_on(recording)
+        notes.reset_at, notes.watches, notes.variables = next_serial(), {}, set()
 
     def note_watch(self, recording: Recording, serial: int) -> None:
         watches = self.notes_on(recording).watches

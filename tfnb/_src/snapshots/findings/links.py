@@ -27,7 +27,7 @@ class Cut(enum.IntEnum):
 class Missed(NamedTuple):
     """An op or a call that the tape did not see."""
 
-    when: str  # "before", "paused", "after" or "elsewhere"
+    when: str  # "before", "reset", "paused", "after" or "elsewhere"
     op_type: str
     site: Site | None
     in_gradient: bool

@@ -254,7 +254,7 @@ class Search:
         function = step.function and step.function()
         op_type = function.name.removesuffix("_forward") if function else step.op_type
         op, missed = registry.get(step.op_type), None
-        if self.notes.number not in step.tapes:
+        if self.notes.number not in step.tapes or key < self.notes.reset_at:
             missed = Missed(self._when(key) or "elsewhere", op_type, step.site, step.in_gradient)
         link = Link(op_type, step.site, key, missed=missed)
         use = _Use(op, step.inputs, link, None, step.in_gradient, [function] * bool(function))
@@ -282,6 +282,8 @@ class Search:
         """How a moment lies to the times that the tape was open. It is empty if within one."""
         if not self.spans or time < self.spans[0][0]:
             return "before"
+        if time < self.notes.reset_at:
+            return "reset"
         if time > self.spans[-1][1]:
             return "after"
         return "" if any(start < time < end for start, end in self.spans) else "paused"
