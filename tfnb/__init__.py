@@ -84,6 +84,7 @@ _LAZY: dict[str, str] = {
     "timestamp": "tfnb._src.library.math.sources",
     "load_library": "tfnb._src.devices.op_libraries",
     "load_op_library": "tfnb._src.devices.op_libraries",
+    "OptionalSpec": "tfnb._src.data.optional",
     "RaggedTensor": "tfnb._src.values.ragged.tensor",
     "RaggedTensorSpec": "tfnb._src.values.ragged.tensor",
     "SparseTensor": "tfnb._src.values.sparse_tensor",

@@ -1,6 +1,7 @@
 """tf.distribute: training on several devices and workers. docs/distribute.md describes it."""
 
 from tfnb._src.distribute.extended import StrategyExtended
+from tfnb._src.distribute.input import DistributedDataset, DistributedIterator
 from tfnb._src.distribute.multi_worker import MultiWorkerMirroredStrategy
 from tfnb._src.distribute.one_machine import MirroredStrategy, OneDeviceStrategy
 from tfnb._src.distribute.options import (
@@ -25,6 +26,8 @@ from tfnb._src.distribute.values import DistributedValues
 
 __all__ = [
     "CrossDeviceOps",
+    "DistributedDataset",
+    "DistributedIterator",
     "DistributedValues",
     "HierarchicalCopyAllReduce",
     "InputContext",

@@ -7,5 +7,6 @@ __all__ = ["async_clear_error", "async_scope"]
 _LAZY = {
     "dtensor": "tfnb._src.keras.private_modules",
     "DynamicRaggedShape": "tfnb._src.library.ragged.dynamic_shape",
+    "Optional": "tfnb._src.data.optional",
     "RowPartition": "tfnb._src.values.ragged.partition",
 }

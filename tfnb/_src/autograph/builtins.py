@@ -9,6 +9,7 @@ from typing import Any
 from tfnb._src.autograph.slots import is_staged
 from tfnb._src.base import dtypes
 from tfnb._src.core import hooks
+from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.op_def import registry
 from tfnb._src.ops.casting import Cast
@@ -52,6 +53,10 @@ def _extreme(op_name: str, reduction: str) -> Callable[..., Any]:
 
 def _for_tensors(builtin: Callable[..., Any], staged: Callable[..., Any]) -> Callable[..., Any]:
     def overload(*args: Any, **kwargs: Any) -> Any:
+        if builtin in _FOR_DATASETS and local.state.graph is not None:
+            for arg in args:
+                if hasattr(type(arg), "_staged_builtin"):
+                    return arg._staged_builtin(builtin, *args, **kwargs)
         if not any(map(is_staged, args)) or (kwargs and builtin is not sorted):
             return builtin(*args, **kwargs)
         return staged(*args, **kwargs)
@@ -59,7 +64,9 @@ def _for_tensors(builtin: Callable[..., Any], staged: Callable[..., Any]) -> Cal
     return overload
 
 
+_FOR_DATASETS: tuple[Any, ...] = (len, enumerate, zip, map, filter, next, any, all)
 _STAGED: dict[Any, Callable[..., Any]] = {
+    **{builtin: builtin for builtin in _FOR_DATASETS},
     float: functools.partial(Cast, DstT=dtypes.float32),
     int: functools.partial(Cast, DstT=dtypes.int32),
     sorted: _sorted,

@@ -35,7 +35,7 @@ _ERROR_CLASSES = {
 
 
 @contextlib.contextmanager
-def _running_python(op_name: str) -> Iterator[None]:
+def running_python(op_name: str) -> Iterator[None]:
     """Runs a block eagerly and off every tape. What it raises becomes the failure of an op."""
     try:
         with context.building(None):
@@ -93,7 +93,7 @@ def EagerPyFunc(
     input: Tin, *, token: Any, Tin: tuple[DType, ...], Tout: tuple[DType, ...], device: torch.device
 ) -> Tout:
     """Calls a Python function on eager tensors."""
-    with _running_python("EagerPyFunc"):
+    with running_python("EagerPyFunc"):
         home = context.local.state.placement().device
         tensors: list[Tensor] = [
             EagerTensor(payloads.moved(x, home.torch_device), t, home if t._torch else devices.HOST)
@@ -165,7 +165,7 @@ def _(raw_upstream: Any, needs: Needs, inputs: list[Tensor], memo: Tensor) -> li
 
 def _call_numpy(input: Tin, *, token: Any, Tout: tuple[DType, ...], device: torch.device) -> Tout:
     """Calls a Python function on NumPy arrays."""
-    with _running_python("PyFunc"):
+    with running_python("PyFunc"):
         arrays = [payloads.as_numpy(x) for x in input]
         returned = token(*[x.copy() if x.ndim else x[()] for x in arrays])
         results = returned if isinstance(returned, (list, tuple)) else [returned]

@@ -13,6 +13,7 @@ from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.distribute.combining import Replicas
 from tfnb._src.distribute.extended import StrategyExtended
+from tfnb._src.distribute.input import distributed, from_function
 from tfnb._src.distribute.options import ReduceOp, ValueContext
 from tfnb._src.distribute.position import at, on_device, staged
 from tfnb._src.distribute.replica_context import ReplicaContext
@@ -128,6 +129,18 @@ class Strategy:
             with on_device(device):
                 values.append(staged(value_fn)(ValueContext(index, replicas.total)))
         return regroup(values, always=True)
+
+    def experimental_distribute_dataset(self, dataset: Any, options: Any = None) -> Any:
+        """A dataset whose every batch is cut into a piece for each replica, on all workers."""
+        if self.extended._is_default:
+            return dataset
+        return distributed(dataset, self.extended._replicas)
+
+    def distribute_datasets_from_function(
+        self, dataset_fn: Callable[..., Any], options: Any = None
+    ) -> Any:
+        """A dataset that deals the elements of `dataset_fn(InputContext)` to this worker's replicas."""
+        return from_function(dataset_fn, self.extended._replicas, self.extended._is_default)
 
     def experimental_local_results(self, value: Any) -> tuple[Any, ...]:
         """What each replica of this process has of a distributed value, or of a nest."""

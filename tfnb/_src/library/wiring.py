@@ -12,6 +12,7 @@ from tfnb._src.library.functional.jacobians import batch_jacobian, jacobian
 from tfnb._src.library.math.operators import OPERATORS
 from tfnb._src.library.math.sorting import argsort
 from tfnb._src.library.missing_names import attach_to_public_modules
+from tfnb._src.ops.casting import Cast
 from tfnb._src.ops.creation import constant_node
 from tfnb._src.ops.stacking import Pack
 from tfnb._src.ops.variables import shape_node
@@ -19,7 +20,7 @@ from tfnb._src.ops.variables import shape_node
 
 def connect() -> None:
     hooks.constant_node = constant_node
-    hooks.pack = Pack
+    hooks.cast, hooks.pack = Cast, Pack
     hooks.cond = cond
     hooks.shape_node = shape_node
     hooks.convert_function = converted

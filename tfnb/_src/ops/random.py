@@ -1,9 +1,10 @@
 """Random ops with a memory: each run goes on from where the last one stopped."""
 
+import contextlib
 import math
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, ClassVar
 
 import torch
@@ -31,6 +32,7 @@ class Stream:
 
     _era: ClassVar[int] = 0
     _lock = threading.Lock()
+    _local = threading.local()
 
     def __init__(self) -> None:
         self._blocks_used = 0
@@ -44,9 +46,23 @@ class Stream:
     def reserve(self, seed: int, seed2: int, blocks: int) -> Position:
         """The start of some blocks that this stream will not give out again."""
         with Stream._lock:
-            start = self._blocks_used if self._used_in_era == Stream._era else 0
-            self._blocks_used, self._used_in_era = start + blocks, Stream._era
+            if (counts := getattr(Stream._local, "counts", None)) is not None:
+                start = counts.get(self, 0)
+                counts[self] = start + blocks
+            else:
+                start = self._blocks_used if self._used_in_era == Stream._era else 0
+                self._blocks_used, self._used_in_era = start + blocks, Stream._era
         return Position(seed, seed2 << 64 | start)
+
+    @staticmethod
+    @contextlib.contextmanager
+    def counted_in(counts: dict[Any, int] | None) -> Iterator[None]:
+        """A block in which each stream has its place in `counts`, and leaves its own alone."""
+        outer, Stream._local.counts = getattr(Stream._local, "counts", None), counts
+        try:
+            yield
+        finally:
+            Stream._local.counts = outer
 
     def __repr__(self) -> str:
         return "<random stream>"

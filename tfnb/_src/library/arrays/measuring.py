@@ -85,7 +85,9 @@ def is_tensor(x: Any) -> bool:
     >>> tf.is_tensor(tf.Variable(1)), tf.is_tensor(np.ones(2))
     (True, False)
     """
-    return isinstance(x, (Operand, nest.CompositeTensor)) or hasattr(type(x), "__tf_tensor__")
+    if isinstance(x, nest.CompositeTensor):
+        return not hasattr(x, "element_spec")  # a dataset, an iterator or an optional is none
+    return isinstance(x, Operand) or hasattr(type(x), "__tf_tensor__")
 
 
 def is_symbolic_tensor(tensor: Any) -> bool:

@@ -1,0 +1,1 @@
+"""tf.data. `stages/` produce the elements, and `methods/` work out their specs."""

@@ -1,0 +1,149 @@
+"""Iterators over datasets."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tfnb._src.base import dtypes, errors, nest
+from tfnb._src.core.context import local
+from tfnb._src.core.devices import HOST
+from tfnb._src.core.tensor import EagerTensor, Tensor
+from tfnb._src.data import ops, structure
+from tfnb._src.data.optional import Optional, element_from
+from tfnb._src.values.trackable import Trackable
+
+_MAX_STEPS_TRACED = 5000
+
+
+class Iterator(nest.CompositeTensor, Trackable):
+    """A place in a dataset. `iter(dataset)` makes one, and a checkpoint can hold it.
+
+    >>> numbers = iter(tf.data.Dataset.range(2))
+    >>> int(next(numbers)), int(numbers.get_next()), bool(numbers.get_next_as_optional().has_value())
+    (0, 1, False)
+    """
+
+    def __init__(self, handle: Any, element_spec: Any) -> None:
+        self._handle = handle
+        self._element_spec = element_spec
+        self._steps_traced = 0
+
+    @property
+    def element_spec(self) -> Any:
+        return self._element_spec
+
+    @functools.cached_property
+    def _pack(self) -> Callable[[Any], Any]:
+        return structure.packer(self._element_spec)
+
+    def _is_direct(self) -> bool:
+        return local.state.graph is None and type(self._handle) is EagerTensor
+
+    def __iter__(self) -> Iterator:
+        return self
+
+    def __next__(self) -> Any:
+        if self._is_direct():
+            return self._pack(self._handle._value.next())
+        self._steps_traced += 1
+        if self._steps_traced > _MAX_STEPS_TRACED:
+            self._steps_traced = 0
+            raise errors.OperatorNotAllowedInGraphError(
+                "Python is looping over a dataset while a graph is traced, and would never see its "
+                "end. Use a `for` statement, with AutoGraph on, in place of a comprehension or list()."
+            )
+        return self.get_next()
+
+    def get_next(self, name: str | None = None) -> Any:
+        """The next element. Past the end, it raises OutOfRangeError."""
+        return element_from(ops.IteratorGetNext, self._handle, self._element_spec, name)
+
+    def get_next_as_optional(self) -> Optional:
+        """The next element as an Optional, which past the end is empty."""
+        if not self._is_direct():
+            return Optional(ops.IteratorGetNextAsOptional(self._handle), self._element_spec)
+        maybe = ops.IteratorGetNextAsOptional.kernel(self._handle._value)
+        return _Fetched(maybe, self)
+
+    @property
+    def _type_spec(self) -> IteratorSpec:
+        return IteratorSpec(self._element_spec)
+
+    def _staged_builtin(self, builtin: Any, *args: Any, **kwargs: Any) -> Any:
+        from tfnb._src.data.builtins import staged
+
+        return staged(builtin, *args, **kwargs)
+
+    def _serialize_to_tensors(self) -> Mapping[str, Any]:
+        from tfnb._src.data import positions
+
+        return {"ITERATOR_STATE": positions.saved(self._handle._value)}
+
+    def _restore_from_tensors(self, restored_tensors: Mapping[str, Any]) -> None:
+        from tfnb._src.data import positions
+
+        positions.restore(self._handle._value, restored_tensors["ITERATOR_STATE"])
+
+
+class _Fetched(Optional):
+    """An eager iterator's optional. Keras asks for one each step, so it runs no ops."""
+
+    def __init__(self, maybe: ops.Maybe, iterator: Iterator) -> None:
+        super().__init__(EagerTensor(maybe, dtypes.variant, HOST), iterator._element_spec)
+        self._maybe, self._pack = maybe, iterator._pack
+
+    def has_value(self, name: str | None = None) -> Tensor:
+        return EagerTensor(ops.OptionalHasValue.kernel(self._maybe), dtypes.bool_, HOST)
+
+    def get_value(self, name: str | None = None) -> Any:
+        if self._maybe.element is None or local.state.graph is not None:
+            return super().get_value(name)
+        return self._pack(self._maybe.element)
+
+
+class IteratorSpec(structure.HandleSpec):
+    """The type of an Iterator."""
+
+    value_type: Any = Iterator
+    _handle_dtype = dtypes.resource
+
+    def _from_components(self, components: Any) -> Iterator:
+        return self.value_type(components, self._element_spec)
+
+
+class NumpyIterator(Trackable):
+    """Gives a dataset's elements with NumPy arrays in the place of tensors."""
+
+    def __init__(self, dataset: Any) -> None:
+        self._iterator = iter(dataset)
+
+    def __iter__(self) -> NumpyIterator:
+        return self
+
+    def __next__(self) -> Any:
+        return nest.map_structure(_as_numpy, next(self._iterator))
+
+    next = __next__
+
+    def save(self) -> Tensor:
+        """The position, as a tensor for `restore`."""
+        return self._serialize_to_tensors()["ITERATOR_STATE"]
+
+    def restore(self, state: Tensor) -> None:
+        """Goes to a position that `save` gave."""
+        self._restore_from_tensors({"ITERATOR_STATE": state})
+
+    def _serialize_to_tensors(self) -> Mapping[str, Any]:
+        return self._iterator._serialize_to_tensors()
+
+    def _restore_from_tensors(self, restored_tensors: Mapping[str, Any]) -> None:
+        self._iterator._restore_from_tensors(restored_tensors)
+
+    def __repr__(self) -> str:
+        return f"NumpyIterator(iterator={self._iterator!r})"
+
+
+def _as_numpy(leaf: Any) -> Any:
+    return leaf.numpy() if hasattr(leaf, "numpy") else leaf

@@ -1,0 +1,1 @@
+"""The methods of tf.data.Dataset, a family to a file."""

@@ -1,0 +1,192 @@
+"""The ops by which datasets, iterators and optionals live in a graph.
+
+TensorFlow has an op for each kind of dataset. Here one op makes any stage, from a recipe.
+"""
+
+import threading
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import torch
+
+from tfnb._src.base import errors, provenance
+from tfnb._src.base.dtypes import DType
+from tfnb._src.base.shapes import SCALAR, TensorShape
+from tfnb._src.core import deadlines
+from tfnb._src.core.op_def import op
+from tfnb._src.core.signature import Bool, Effect, Int64, Resource, Tin, Tout, Variant
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.data.functions import Bound, Traced
+from tfnb._src.data.stages.stage import Run, Stage
+from tfnb._src.data.structure import Element
+
+
+class Payloads(list[Any]):
+    """Tensors that a stage takes as they are. Any other but a handle becomes a Python value."""
+
+
+class Recipe:
+    """A stage that waits for the values of the tensors among its arguments."""
+
+    def __init__(
+        self, kind: type[Stage], arguments: dict[str, Any], label: str, spec: Any, name: Any
+    ) -> None:
+        self.kind, self.label = kind, label
+        self.notes = {"spec": spec, "label": label, "user_name": name}
+        self.notes["site"] = provenance.user_site()
+        self.tensors: list[Any] = []
+        self.makers = {name: self._maker(value) for name, value in arguments.items()}
+
+    def _maker(self, value: Any, is_raw: bool = False) -> Any:
+        """A function that makes the argument from the next of the op's inputs."""
+        if isinstance(value, Tensor):
+            self.tensors.append(value)
+            return next if is_raw or value._dtype._is_handle else lambda rest: next(rest).tolist()
+        if isinstance(value, Traced):
+            captures = self._maker(Payloads(value.captures))
+            return lambda rest: Bound(value, captures(rest))
+        if isinstance(value, list):
+            items = [self._maker(item, isinstance(value, Payloads)) for item in value]
+            return lambda rest: [item(rest) for item in items]
+        return lambda rest: value
+
+    def stage(self, inputs: Iterator[Any]) -> Stage:
+        stage = self.kind(**{name: make(inputs) for name, make in self.makers.items()})
+        vars(stage).update(self.notes)
+        stage.check()
+        return stage
+
+    def __repr__(self) -> str:
+        return self.label
+
+
+class Reading:
+    """The payload of an iterator: an open pipeline, which one thread reads at a time."""
+
+    name = "iterator"
+    shape = ()
+
+    def __init__(self, dataset: Stage | None = None) -> None:
+        self.lock = threading.RLock()
+        self.dataset = dataset
+        self.source: Stage | None = None if dataset is None else dataset.open(Run())
+        self.has_ended = False
+
+    def next(self) -> Element:
+        with self.lock:
+            if self.source is None:
+                message = "The iterator has not been initialized: run its `initializer` first."
+                raise errors.FailedPreconditionError(None, None, message)
+            if self.has_ended:
+                raise StopIteration
+            try:
+                return next(self.source)
+            except StopIteration:
+                self.has_ended = True
+                raise
+
+    def __repr__(self) -> str:
+        return "<iterator>"
+
+
+class Maybe(NamedTuple):
+    """The payload of an optional."""
+
+    element: Element | None
+    shape: tuple[()] = ()
+
+
+@op(effect=Effect.READS_STATE, host_only=True, outputs="handle")
+def MakeDataset(arguments: Tin, *, recipe: Any) -> Variant:
+    """Makes one stage of a pipeline."""
+    return recipe.stage(iter(arguments))
+
+
+@op(host_only=True, outputs="cardinality")
+def DatasetCardinality(input_dataset: Variant) -> Int64:
+    """The number of elements: -1 if it is infinite, and -2 if it is unknown."""
+    return torch.tensor(input_dataset.cardinality())
+
+
+@op(effect=Effect.WRITES_STATE, host_only=True, outputs="components")
+def DatasetToSingleElement(
+    dataset: Variant, *, Tout: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
+) -> Tout:
+    """The only element of a dataset."""
+    source = dataset.open(Run())
+    element = next(source, None)
+    if element is None or next(source, None) is not None:
+        problem = "is empty" if element is None else "has more than one element"
+        raise errors.invalid_argument(f"The dataset {problem}.")
+    return element
+
+
+@op(effect=Effect.WRITES_STATE, host_only=True, outputs="handle")
+def OpenIterator(dataset: Variant) -> Resource:
+    """A new iterator at the start of a dataset."""
+    return Reading(dataset)
+
+
+def end_of_sequence() -> errors.OpError:
+    return errors.OutOfRangeError(None, None, "End of sequence")
+
+
+@op(effect=Effect.WRITES_STATE, host_only=True, outputs="components")
+def IteratorGetNext(
+    iterator: Resource, *, Tout: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
+) -> Tout:
+    """The next element. Past the end, it raises OutOfRangeError."""
+    try:
+        return iterator.next()
+    except StopIteration:
+        raise end_of_sequence() from None
+
+
+@op(effect=Effect.WRITES_STATE, host_only=True, outputs="optional")
+def IteratorGetNextAsOptional(iterator: Resource) -> Variant:
+    """The next element as an optional, which past the end is empty."""
+    deadlines.check()
+    try:
+        return Maybe(iterator.next())
+    except StopIteration:
+        return Maybe(None)
+
+
+@op(host_only=True, outputs="optional")
+def OptionalFromValue(components: Tin) -> Variant:
+    """An optional that holds these tensors."""
+    return Maybe(components)
+
+
+@op(host_only=True, outputs="optional")
+def OptionalNone() -> Variant:
+    """An empty optional."""
+    return Maybe(None)
+
+
+@op(host_only=True, outputs="has_value")
+def OptionalHasValue(optional: Variant) -> Bool:
+    """Whether an optional holds anything."""
+    return _TRUTHS[optional.element is not None]
+
+
+_TRUTHS = torch.tensor(False), torch.tensor(True)
+
+
+@op(host_only=True, outputs="components")
+def OptionalGetValue(
+    optional: Variant, *, Tout: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
+) -> Tout:
+    """The tensors in an optional."""
+    if optional.element is None:
+        raise errors.invalid_argument("The given optional does not have a value.")
+    return optional.element
+
+
+for _op in (DatasetToSingleElement, IteratorGetNext, OptionalGetValue):
+    _op.no_gradient().shape(lambda handle, Tout, output_shapes: list(output_shapes))
+for _op in (
+    *(MakeDataset, DatasetCardinality, OpenIterator, IteratorGetNextAsOptional),
+    *(OptionalFromValue, OptionalNone, OptionalHasValue),
+):
+    _op.no_gradient().shape(lambda *inputs, **attrs: SCALAR)

@@ -1,0 +1,75 @@
+"""tf.experimental.Optional: a value that may be missing, even where Python cannot tell."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfnb._src.base import dtypes, nest
+from tfnb._src.core.op_def import OpDef
+from tfnb._src.core.tensor import Tensor
+from tfnb._src.data import ops, structure
+
+
+def element_from(op: OpDef, handle: Tensor, spec: Any, name: str | None = None) -> Any:
+    """Calls an op that gives the parts of an element."""
+    parts = structure.flat_specs(spec)
+    types, shapes = [part.dtype for part in parts], [part.shape for part in parts]
+    tensors = op(handle, Tout=types, output_shapes=shapes, name=name)
+    return structure.packed(spec, tensors if parts else ())
+
+
+class Optional(nest.CompositeTensor):
+    """An element, or nothing.
+
+    >>> maybe = tf.experimental.Optional.from_value(42)
+    >>> bool(maybe.has_value()), int(maybe.get_value())
+    (True, 42)
+    """
+
+    def __init__(self, handle: Tensor, element_spec: Any) -> None:
+        self._handle = handle
+        self._element_spec = element_spec  # Keras assigns to it
+
+    @staticmethod
+    def empty(element_spec: Any) -> Optional:
+        """An optional with no value."""
+        return Optional(ops.OptionalNone(), element_spec)
+
+    @staticmethod
+    def from_value(value: Any) -> Optional:
+        """An optional that holds a tensor or a nest of them."""
+        value = nest.map_structure(structure.normalized, value) if _is_list(value) else value
+        value = value if _is_list(value) else structure.normalized(value)
+        handle = ops.OptionalFromValue(structure.tensors_in(value))
+        return Optional(handle, structure.spec_of(value))
+
+    @property
+    def element_spec(self) -> Any:
+        return self._element_spec
+
+    def has_value(self, name: str | None = None) -> Tensor:
+        """Whether there is a value, as a scalar tensor."""
+        return ops.OptionalHasValue(self._handle, name=name)
+
+    def get_value(self, name: str | None = None) -> Any:
+        """The value. If there is none, it raises InvalidArgumentError."""
+        return element_from(ops.OptionalGetValue, self._handle, self._element_spec, name)
+
+    @property
+    def _type_spec(self) -> OptionalSpec:
+        return OptionalSpec(self._element_spec)
+
+
+def _is_list(value: Any) -> bool:
+    """Whether it is a list of tensors, which an optional keeps as a list."""
+    return isinstance(value, list) and all(isinstance(x, Tensor) for x in nest.flatten(value))
+
+
+class OptionalSpec(structure.HandleSpec):
+    """The type of an Optional."""
+
+    value_type = Optional
+    _handle_dtype = dtypes.variant
+
+    def _from_components(self, components: Any) -> Optional:
+        return Optional(components, self._element_spec)

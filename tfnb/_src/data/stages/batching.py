@@ -1,0 +1,220 @@
+"""Stages that join elements, or take them apart."""
+
+from __future__ import annotations
+
+import collections
+import itertools
+from typing import Any
+
+import numpy as np
+import torch
+
+from tfnb._src.base import errors
+from tfnb._src.data import structure
+from tfnb._src.data.stages.rows import rows_of, stacker
+from tfnb._src.data.stages.sources import Listed
+from tfnb._src.data.stages.stage import UNKNOWN, Stage, Transformation, require_positive
+from tfnb._src.data.structure import Element
+
+
+class Batch(Transformation):
+    batch_size: int
+    drop_remainder: bool
+
+    def check(self) -> None:
+        require_positive(batch_size=self.batch_size)
+
+    def cardinality(self) -> int:
+        count = self.input.cardinality()
+        if count < 0:
+            return count
+        return count // self.batch_size if self.drop_remainder else -(-count // self.batch_size)
+
+    def begin(self) -> None:
+        super().begin()
+        self.stack = stacker(self.input.spec, self)
+
+    def __next__(self) -> Element:
+        return self.joined(self.rows(self.batch_size))
+
+    def rows(self, count: int) -> list[Element]:
+        rows = list(itertools.islice(self.source, count))
+        if not rows or (self.drop_remainder and len(rows) < count):
+            raise StopIteration
+        return rows
+
+    def joined(self, rows: list[Element]) -> Element:
+        return self.stack(rows)
+
+
+class Rebatch(Batch):
+    """Its batches take these sizes in turn."""
+
+    sizes: list[int]
+    position = ("source", "turn")
+
+    def cardinality(self) -> int:
+        return UNKNOWN
+
+    def begin(self) -> None:
+        super().begin()
+        self.turn = -1
+
+    def __next__(self) -> Element:
+        self.turn = (self.turn + 1) % len(self.sizes)
+        return self.joined(self.rows(self.sizes[self.turn]))
+
+
+class PaddedBatch(Batch):
+    shapes: list[list[int]]  # -1 stands for the longest in the batch
+    fillers: Element
+
+    def joined(self, rows: list[Element]) -> Element:
+        return list(map(self.padded, zip(*rows, strict=True), self.shapes, self.fillers))
+
+    def padded(self, column: Any, wanted: list[int], filler: Any) -> Any:
+        for x in column:
+            if x.ndim != len(wanted) or any(
+                0 <= a < b for a, b in zip(wanted, x.shape, strict=True)
+            ):
+                kind = (
+                    errors.DataLossError if x.ndim == len(wanted) else errors.InvalidArgumentError
+                )
+                message = f"An element of shape {list(x.shape)} cannot be padded to {wanted}."
+                raise self.failure(message, kind)
+        longest = map(max, zip(*(x.shape for x in column), strict=True))
+        shape = (len(column), *map(max, wanted, longest))
+        is_text = type(filler) is np.ndarray
+        batch = np.broadcast_to(filler, shape).copy() if is_text else filler.expand(shape).clone()
+        for index, x in enumerate(column):
+            batch[(index, *map(slice, x.shape), ...)] = x
+        return batch
+
+
+class SparseBatch(Batch):
+    row_shape: list[int]
+
+    def joined(self, rows: list[Element]) -> Element:
+        column, limits = [row[0] for row in rows], self.row_shape
+        for x in column:
+            if x.ndim != len(limits) or any(
+                0 <= a < b for a, b in zip(limits, x.shape, strict=True)
+            ):
+                raise self.failure(f"An element of shape {list(x.shape)} does not fit in {limits}.")
+        places = [np.argwhere(np.ones((1, *x.shape), bool)) for x in column]
+        for index, place in enumerate(places):
+            place[:, 0] = index
+        join: Any = np.concatenate if type(column[0]) is np.ndarray else torch.cat
+        longest = map(max, zip(*(x.shape for x in column), strict=True))
+        return [
+            torch.from_numpy(np.concatenate(places)),
+            join([x.reshape(-1) for x in column]),
+            torch.tensor([len(column), *map(max, limits, longest)]),
+        ]
+
+
+class Unbatch(Transformation):
+    position = ("source", "batch", "index")
+
+    def cardinality(self) -> int:
+        count, size = self.input.cardinality(), structure.row_count(self.input.spec)
+        return count if count < 0 else UNKNOWN if size is None else count * size
+
+    def begin(self) -> None:
+        super().begin()
+        self.split = rows_of(self.input.spec, self)
+        self.batch: Element | None = None
+        self.index = self.count = 0
+
+    def __next__(self) -> Element:
+        while self.index >= self.count:
+            batch = next(self.source)
+            self.count, self.row_at = self.split(batch)
+            self.batch, self.index = batch, 0
+        self.index += 1
+        return self.row_at(self.index - 1)
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        super().restore(saved)
+        if self.batch is not None:
+            self.count, self.row_at = self.split(self.batch)
+
+
+def window_of(elements: list[Element], spec: Any) -> Stage:
+    window = Listed(elements)
+    window.spec, window.label = spec, "window"
+    return window
+
+
+class Window(Transformation):
+    size: int
+    shift: int
+    stride: int
+    drop_remainder: bool
+    position = ("source", "held", "to_skip")
+
+    def check(self) -> None:
+        require_positive(size=self.size, shift=self.shift, stride=self.stride)
+        self.span = (self.size - 1) * self.stride + 1
+        self.leaves = structure.leaf_ranges(self.input.spec)
+
+    def cardinality(self) -> int:
+        count = self.input.cardinality()
+        if count < 0:
+            return count
+        if self.drop_remainder:
+            return max(0, (count - self.span) // self.shift + 1)
+        return -(-count // self.shift)
+
+    def begin(self) -> None:
+        super().begin()
+        self.held: collections.deque[Element] = collections.deque()
+        self.to_skip = 0
+
+    def __next__(self) -> Element:
+        held = self.held
+        while self.to_skip:
+            next(self.source)
+            self.to_skip -= 1
+        held.extend(itertools.islice(self.source, self.span - len(held)))
+        if not held or (self.drop_remainder and len(held) < self.span):
+            raise StopIteration
+        rows = list(held)[:: self.stride]
+        self.to_skip = max(0, self.shift - len(held))
+        for _ in range(self.shift - self.to_skip):
+            held.popleft()
+        return [window_of([row[at] for row in rows], leaf) for leaf, at in self.leaves]
+
+
+class Groups(Transformation):
+    """Gives a key and a dataset as soon as that key has enough elements, and the rest at the end."""
+
+    key_of: Any
+    size_of: Any
+    position = ("source", "groups")
+
+    def cardinality(self) -> int:
+        return UNKNOWN
+
+    def begin(self) -> None:
+        super().begin()
+        self.key, self.size = self.key_of.opened(self.run), self.size_of.opened(self.run)
+        self.groups: dict[int, tuple[int, list[Element]]] = {}
+
+    def __next__(self) -> Element:
+        for element in self.source:
+            key = int(self.key(*element)[0])
+            if key not in self.groups:
+                size = int(self.size(torch.tensor(key))[0])
+                require_positive(window_size=size)
+                self.groups[key] = size, []
+            size, members = self.groups[key]
+            members.append(element)
+            if len(members) == size:
+                return self.released(key)
+        if not self.groups:
+            raise StopIteration
+        return self.released(min(self.groups))
+
+    def released(self, key: int) -> Element:
+        return [torch.tensor(key), window_of(self.groups.pop(key)[1], self.input.spec)]

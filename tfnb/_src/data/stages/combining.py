@@ -1,0 +1,138 @@
+"""Stages that read several datasets, or one several times."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfnb._src.core import deadlines
+from tfnb._src.data.stages.shuffling import Shuffle
+from tfnb._src.data.stages.stage import INFINITE, UNKNOWN, Stage, Transformation
+from tfnb._src.data.structure import Element
+
+
+class Several(Stage):
+    datasets: list[Stage]
+
+    def begin(self) -> None:
+        self.sources = [dataset.open(self.run) for dataset in self.datasets]
+
+    def save(self) -> dict[str, Any]:
+        return {**super().save(), "sources": [source.save() for source in self.sources]}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        super().restore(saved)
+        for source, its_own in zip(self.sources, saved["sources"], strict=True):
+            source.restore(its_own)
+
+
+class Zip(Several):
+    def cardinality(self) -> int:
+        counts = [dataset.cardinality() for dataset in self.datasets]
+        return min((count for count in counts if count != INFINITE), default=INFINITE)
+
+    def __next__(self) -> Element:
+        element, failure = [], None
+        for source in self.sources:
+            try:
+                element += next(source)
+            except StopIteration:
+                raise
+            except Exception as error:  # the others still take their step, and so stay in line
+                failure = failure or error
+        if failure is not None:
+            raise failure
+        return element
+
+
+class Concatenate(Several):
+    position = ("turn",)
+
+    def cardinality(self) -> int:
+        counts = [dataset.cardinality() for dataset in self.datasets]
+        return INFINITE if INFINITE in counts else UNKNOWN if UNKNOWN in counts else sum(counts)
+
+    def open(self, run: Any) -> Any:
+        # A dataset that was built by concatenating in a loop would be too deep for Python's stack.
+        flat, waiting = [], self.datasets[::-1]
+        while waiting:
+            dataset = waiting.pop()
+            if isinstance(dataset, Concatenate):
+                waiting += dataset.datasets[::-1]
+            else:
+                flat.append(dataset)
+        return Stage.open(Concatenate(flat), run)
+
+    def check(self) -> None:
+        count = Concatenate.cardinality(self)
+        self.cardinality = lambda: count  # type: ignore[method-assign]
+
+    def begin(self) -> None:
+        super().begin()
+        self.turn = 0
+
+    def __next__(self) -> Element:
+        while self.turn < len(self.sources):
+            for element in self.sources[self.turn]:
+                return element
+            self.turn += 1
+        raise StopIteration
+
+
+class Choose(Several):
+    """The first of its datasets says which of the others gives the next element."""
+
+    stop_on_empty: bool
+    position = ("ended",)
+
+    def cardinality(self) -> int:
+        counts = {dataset.cardinality() for dataset in self.datasets}
+        return INFINITE if counts == {INFINITE} else UNKNOWN
+
+    def begin(self) -> None:
+        super().begin()
+        self.ended: list[int] = []
+
+    def __next__(self) -> Element:
+        count = len(self.sources) - 1
+        while len(self.ended) < (1 if self.stop_on_empty else count):
+            choice = int(next(self.sources[0])[0])
+            if not 0 <= choice < count:
+                raise self.failure(f"The choice {choice} is not among the {count} datasets.")
+            if choice not in self.ended:
+                for element in self.sources[choice + 1]:
+                    return element
+                self.ended.append(choice)
+            deadlines.check()
+        raise StopIteration
+
+
+class Repeat(Transformation):
+    count: int
+    position = ("source", "rounds", "is_empty")
+
+    def cardinality(self) -> int:
+        once = self.input.cardinality()
+        if once == 0 or self.count == 0:
+            return 0
+        return INFINITE if self.count < 0 else once if once < 0 else once * self.count
+
+    def begin(self) -> None:
+        super().begin()
+        self.rounds = 0
+        self.is_empty = True
+
+    def __next__(self) -> Element:
+        while self.rounds != self.count:
+            for element in self.source:
+                self.is_empty = False
+                return element
+            if self.is_empty and self.count < 0:
+                break
+            deadlines.check()
+            self.rounds += 1
+            self.is_empty = True
+            # TensorFlow opens its input once more after the last round, which uses up the seed of
+            # a shuffle in it, unless that shuffle comes directly before.
+            if self.rounds != self.count or not isinstance(self.input, Shuffle):
+                self.source = self.input.open(self.run)
+        raise StopIteration

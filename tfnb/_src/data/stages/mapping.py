@@ -1,0 +1,160 @@
+"""Stages that call a traced function on each element."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from tfnb._src.core import deadlines
+from tfnb._src.data.stages.stage import AUTOTUNE, UNKNOWN, Transformation, require_positive
+from tfnb._src.data.stages.threads import Prefetch
+from tfnb._src.data.structure import Element
+
+
+class Map(Transformation):
+    function: Any
+
+    def begin(self) -> None:
+        super().begin()
+        self.call = self.function.opened(self.run)
+
+    def __next__(self) -> Element:
+        return self.call(*next(self.source))
+
+
+class Scan(Map):
+    """Its function takes the state and an element, and gives the next state and an output."""
+
+    initial: Element
+    position = ("source", "state")
+
+    def begin(self) -> None:
+        super().begin()
+        self.state = self.initial
+
+    def __next__(self) -> Element:
+        results = self.call(*self.state, *next(self.source))
+        self.state = results[: len(self.state)]
+        return results[len(self.state) :]
+
+
+class Reduce(Scan):
+    """Its one element is the last state."""
+
+    def cardinality(self) -> int:
+        return 1
+
+    def begin(self) -> None:
+        super().begin()
+        self.has_ended = False
+
+    def __next__(self) -> Element:
+        if self.has_ended:
+            raise StopIteration
+        for element in self.source:
+            deadlines.check()
+            self.state = self.call(*self.state, *element)
+        self.has_ended = True
+        return self.state
+
+
+class ReduceGroups(Transformation):
+    """Reduces the elements of each key, and gives the last states in the order of the keys."""
+
+    key_of: Any
+    initial: Any
+    step: Any
+    position = ("source", "states")
+
+    def cardinality(self) -> int:
+        return UNKNOWN
+
+    def begin(self) -> None:
+        super().begin()
+        self.states: dict[int, Element] = {}
+
+    def __next__(self) -> Element:
+        key_of, initial, step = (f.opened(self.run) for f in (self.key_of, self.initial, self.step))
+        is_fresh = False
+        for element in self.source:
+            (key,), is_fresh = key_of(*element), True
+            state = self.states[int(key)] if int(key) in self.states else initial(key)
+            self.states[int(key)] = step(*state, *element)
+        if is_fresh:
+            self.states = dict(sorted(self.states.items(), reverse=True))
+        if not self.states:
+            raise StopIteration
+        return self.states.popitem()[1]
+
+
+class Interleave(Map):
+    """Its function gives datasets. Several are open, and each in turn gives a block."""
+
+    cycle_length: int
+    block_length: int
+    parallel_calls: int | None
+    position = ("source", "turn", "given", "origins", "has_ended")
+
+    def check(self) -> None:
+        if self.cycle_length == AUTOTUNE:
+            self.cycle_length = os.cpu_count() or 1
+        require_positive(cycle_length=self.cycle_length, block_length=self.block_length)
+        if self.parallel_calls not in (None, AUTOTUNE):
+            require_positive(num_parallel_calls=self.parallel_calls or 0)
+
+    def cardinality(self) -> int:
+        return UNKNOWN
+
+    def begin(self) -> None:
+        super().begin()
+        self.turn = self.given = 0
+        self.has_ended = False
+        # By place in the cycle: each open dataset, and the element that it was made from.
+        self.inner: dict[int, Any] = {}
+        self.origins: dict[int, Element] = {}
+
+    def __next__(self) -> Element:
+        while True:
+            if self.turn not in self.inner:
+                self.fill()
+            inner = self.inner.get(self.turn)
+            if inner is None:
+                if not self.inner:
+                    raise StopIteration
+                self.turn = min((i for i in self.inner if i > self.turn), default=min(self.inner))
+                continue
+            element = next(inner, None)
+            self.given += 1
+            if element is None:
+                del self.inner[self.turn], self.origins[self.turn]
+                deadlines.check()
+            if element is None or self.given == self.block_length:
+                self.turn, self.given = (self.turn + 1) % self.cycle_length, 0
+            if element is not None:
+                return element
+
+    def fill(self) -> None:
+        """Opens a dataset for this turn, and with threads for the turns that follow too."""
+        for place in range(self.turn, self.cycle_length if self.parallel_calls else self.turn + 1):
+            if self.has_ended or place in self.inner:
+                return
+            origin = next(self.source, None)
+            self.has_ended = origin is None
+            if origin is not None:
+                self.inner[place], self.origins[place] = self.opened_for(origin), origin
+
+    def opened_for(self, origin: Element) -> Any:
+        (dataset,) = self.call(*origin)
+        if self.parallel_calls not in (None, 1):
+            is_tuned = self.parallel_calls == AUTOTUNE
+            dataset = Prefetch(dataset, AUTOTUNE if is_tuned else 2 * self.block_length)
+        return dataset.open(self.run)
+
+    def save(self) -> dict[str, Any]:
+        return {**super().save(), "inner": {i: each.save() for i, each in self.inner.items()}}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        super().restore(saved)
+        for place, origin in self.origins.items():
+            self.inner[place] = self.opened_for(origin)
+            self.inner[place].restore(saved["inner"][place])

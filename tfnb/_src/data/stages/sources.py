@@ -1,0 +1,107 @@
+"""Stages that make elements from what is in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from tfnb._src.base import errors
+from tfnb._src.control.python_calls import running_python
+from tfnb._src.core import payloads
+from tfnb._src.data.stages.rows import rows_of
+from tfnb._src.data.stages.stage import INFINITE, Stage
+from tfnb._src.data.structure import Element
+
+
+class Counted(Stage):
+    """A source that can give any of its elements at once."""
+
+    position = ("index",)
+
+    def at(self, index: int) -> Element:
+        raise NotImplementedError
+
+    def begin(self) -> None:
+        self.index, self.end = 0, self.cardinality()
+
+    def __next__(self) -> Element:
+        index = self.index
+        if index >= self.end >= 0:
+            raise StopIteration
+        self.index = index + 1
+        return self.at(index)
+
+
+class Listed(Counted):
+    elements: list[Element]
+
+    def cardinality(self) -> int:
+        return len(self.elements)
+
+    def at(self, index: int) -> Element:
+        return self.elements[index]
+
+
+class Slices(Counted):
+    whole: Element
+    whole_spec: Any
+
+    def check(self) -> None:
+        self.count, self.row_at = rows_of(self.whole_spec, self)(self.whole)
+
+    def cardinality(self) -> int:
+        return self.count
+
+    def at(self, index: int) -> Element:
+        return self.row_at(index)
+
+
+class Range(Counted):
+    start: int
+    stop: int | None
+    step: int
+    dtype: torch.dtype
+
+    def check(self) -> None:
+        if self.step == 0 and self.stop is not None:
+            raise errors.invalid_argument("The step of a range must not be zero.")
+
+    def cardinality(self) -> int:
+        return INFINITE if self.stop is None else max(0, -((self.start - self.stop) // self.step))
+
+    def at(self, index: int) -> Element:
+        number = torch.full((), self.start + index * self.step, dtype=torch.int64)
+        return [number if self.dtype is torch.int64 else number.to(self.dtype)]
+
+
+class Generated(Stage):
+    generator: Callable[..., Any]
+    args: Element
+    convert: Callable[[Any], Element]
+
+    def begin(self) -> None:
+        self.items: Any = None
+
+    def __next__(self) -> Element:
+        with running_python("from_generator"):
+            if self.items is None:
+                arrays = map(payloads.as_numpy, self.args)
+                self.items = iter(self.generator(*[x.copy() if x.ndim else x[()] for x in arrays]))
+            for item in self.items:
+                return self.convert(item)
+        raise StopIteration
+
+    def save(self) -> dict[str, Any]:
+        message = "A checkpoint cannot hold the position of a Python generator."
+        raise self.failure(message, errors.UnimplementedError)
+
+
+class Remainder(Stage):
+    """What an iterator has yet to give."""
+
+    reading: Any
+
+    def __next__(self) -> Element:
+        return self.reading.next()

@@ -1,0 +1,124 @@
+"""What all stages share."""
+
+from __future__ import annotations
+
+import collections
+import copy
+import dataclasses
+from typing import Any, ClassVar, Self, dataclass_transform
+
+from tfnb._src.base import errors, provenance
+from tfnb._src.data.structure import Element
+
+INFINITE = -1
+UNKNOWN = -2
+AUTOTUNE = -1
+
+
+@dataclasses.dataclass
+class Run:
+    """What the stages under one iterator share."""
+
+    is_preview: bool = False  # someone only looks, so the datasets must stay as they are
+    random_streams: dict[Any, int] = dataclasses.field(default_factory=dict)
+
+
+@dataclass_transform(eq_default=False)
+class Stage:
+    """One step of a pipeline: the payload of a dataset's tensor. Its fields are its arguments.
+
+    `open` makes a copy that has a position and gives elements. That is no generator, because it
+    must be able to go on after an error, and to be saved in a checkpoint.
+    """
+
+    position: ClassVar[tuple[str, ...]] = ()  # the attributes that say how far it has come
+    shape = ()
+    # These four are set when the dataset is made.
+    spec = None
+    label = ""
+    user_name = None
+    site = None
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(cls, eq=False, repr=False)
+
+    def check(self) -> None:
+        """Refuses bad arguments."""
+
+    def cardinality(self) -> int:
+        return UNKNOWN
+
+    def open(self, run: Run) -> Self:
+        opened = copy.copy(self)
+        opened.run = run
+        opened.begin()
+        return opened
+
+    def begin(self) -> None:
+        """Sets the position to the start."""
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Element:
+        raise NotImplementedError
+
+    def save(self) -> dict[str, Any]:
+        """The position, as numbers, payloads and lists and dicts of them."""
+        values = {name: getattr(self, name) for name in self.position}
+        saved = {name: x.save() if isinstance(x, Stage) else x for name, x in values.items()}
+        return {"stage": type(self).__name__, **saved}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Moves a stage that was just opened to a saved position."""
+        if saved["stage"] != type(self).__name__:
+            raise errors.FailedPreconditionError(
+                None,
+                None,
+                f"The checkpoint is of another pipeline: it has a {saved['stage']} stage where "
+                f"this one has {type(self).__name__}.",
+            )
+        for name in self.position:
+            present = getattr(self, name)
+            if isinstance(present, Stage):
+                present.restore(saved[name])
+            elif isinstance(present, collections.deque):
+                present.clear()
+                present.extend(saved[name])
+            else:
+                setattr(self, name, saved[name])
+
+    def inputs(self) -> list[Stage]:
+        values = [getattr(self, field.name) for field in dataclasses.fields(self)]  # type: ignore[arg-type]
+        flat = [x for value in values for x in (value if type(value) is list else [value])]
+        return [x for x in flat if isinstance(x, Stage)]
+
+    def failure(self, message: str, kind: Any = errors.InvalidArgumentError) -> errors.OpError:
+        """An error that names the line which made this stage. It is met far from there."""
+        where = provenance.describe_site(self.site)
+        return kind(None, None, f"{message}\n\nThis {self.label} was made here:\n{where}")
+
+    def __repr__(self) -> str:
+        return f"<{self.label}>"
+
+
+class Transformation(Stage):
+    """A stage with one input. Unless it says otherwise, that passes through."""
+
+    input: Stage
+    position: ClassVar[tuple[str, ...]] = ("source",)
+
+    def cardinality(self) -> int:
+        return self.input.cardinality()
+
+    def begin(self) -> None:
+        self.source = self.input.open(self.run)
+
+    def __next__(self) -> Element:
+        return next(self.source)
+
+
+def require_positive(**arguments: int) -> None:
+    for name, value in arguments.items():
+        if value <= 0:
+            raise errors.invalid_argument(f"`{name}` must be greater than zero, not {value}.")
