@@ -139,7 +139,7 @@ class Inquiry:
     def _cut(self, link: Link) -> Cause:
         if link.cut is Cut.EXPORT:
             return self.left(link.op_type, link.site, link)
-        op = self.words.op(link.op_type, link.site)
+        op = self.words.op(link.op_type, link.site, scope=link.scope)
         if link.cut is Cut.ASSIGNMENT:
             does = "starts a new variable" if link.op_type == "tf.Variable" else "is an assignment"
             reason = (

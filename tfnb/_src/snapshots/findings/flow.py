@@ -46,6 +46,7 @@ class Step(NamedTuple):
     dtype: str  # empty for a write
     position: int  # among the outputs, or of the variable among the inputs
     function: Any = None  # a weak reference to what it called
+    scope: str = ""  # the name scope, such as a layer's
 
 
 @dataclass(slots=True)
@@ -129,21 +130,13 @@ class Flow:
     def note_op(self, run: Execution, in_gradient: bool) -> None:
         op, steps, site, tapes = run.op, self._steps, run.site, self._open_tapes()
         inputs = tuple([getattr(x, "_serial", 0) for x in run.inputs])
-        effect, called = op.effect, None
+        effect, called, scope = op.effect, None, local.state.name_scope
         if op.signature.function_attrs and (function := run.attrs.get("f")) is not None:
             effect, called = function.effect, weakref.ref(function)
             self._functions.append(function)
         for index, y in enumerate(run.outputs):
-            steps[y._serial] = (
-                op.name,
-                inputs,
-                site,
-                tapes,
-                in_gradient,
-                y._dtype.name,
-                index,
-                called,
-            )
+            made = op.name, inputs, site, tapes, in_gradient, y._dtype.name, index, called, scope
+            steps[y._serial] = made
         if effect is Effect.WRITES_STATE:
             for index, x in enumerate(run.inputs):
                 if inputs[index] and x._dtype is dtypes.resource:

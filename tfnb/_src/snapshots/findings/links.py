@@ -43,6 +43,7 @@ class Link:
     cut: Cut = Cut.NONE
     missed: Missed | None = None
     dtype: DType | None = None
+    scope: str = ""
     doubt: int = 0  # more than 0 if it is a guess that a value which left came back here
 
 

@@ -18,6 +18,7 @@ from typing import Any
 import torch
 
 from tfnb._src.base.provenance import GradientSite, Site
+from tfnb._src.core.context import local
 from tfnb._src.core.graph import Operation
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.signature import Effect
@@ -57,6 +58,7 @@ class Origin:
     is_overflow: bool
     is_given: bool  # the op only met it: it came from data, or from before the recording
     node: Operation | None
+    scope: str
     number: int = field(default_factory=_next_number)
     is_hidden: bool = False  # a forward op took it in and gave finite results
     verdicts: set[str] = field(default_factory=set)
@@ -147,7 +149,8 @@ class NonfiniteChecks:
             return
         if had_any and not has_nan(result):
             return  # It is an Inf that the user put there, such as a mask.
-        key = self.words.spot(site), op.name
+        scope = node.name.rpartition("/")[0] if node else local.state.name_scope
+        key = self.words.spot(site), op.name, scope
         self._seen[key] += 1
         if in_gradient:
             self._descriptions[key] = bad_numbers.describe(result)
@@ -162,6 +165,7 @@ class NonfiniteChecks:
             is_overflow=not had_any and op.name in _GROWING and result.numel() > 0,
             is_given=had_any and any(map(has_nan, inputs)),
             node=node,
+            scope="" if in_gradient else scope,
         )
         origin.is_overflow &= all(x.numel() for x in inputs if isinstance(x, torch.Tensor))
         if in_gradient and type(site) is not GradientSite:

@@ -54,7 +54,7 @@ def cases(checks: NonfiniteChecks) -> Iterator[Case]:
         if origin.is_overflow and has_overflowed:
             continue
         has_overflowed |= origin.is_overflow
-        op, hint = checks.words.op(origin.op_type, origin.site), cure(origin)
+        op, hint = checks.words.op(origin.op_type, origin.site, scope=origin.scope), cure(origin)
         made = f"{'met' if origin.is_given else 'made'} {origin.description}"
         if kind == VALUE:
             outcome = "It was there before that op" if origin.is_given else "It spread from there"

@@ -256,7 +256,7 @@ class Search:
         op, missed = registry.get(step.op_type), None
         if self.notes.number not in step.tapes or key < self.notes.reset_at:
             missed = Missed(self._when(key) or "elsewhere", op_type, step.site, step.in_gradient)
-        link = Link(op_type, step.site, key, missed=missed)
+        link = Link(op_type, step.site, key, missed=missed, scope=step.scope)
         use = _Use(op, step.inputs, link, None, step.in_gradient, [function] * bool(function))
         # The results of one call share a list of inputs, and must share its scope too.
         return self._uses.setdefault(id(step.inputs), _with_scopes(use)) if function else use
@@ -273,7 +273,9 @@ class Search:
                 site = getattr(node.site, "asked_at", node.site)
                 missed = Missed(when, node.type, site, in_gradient) if when else None
             inputs = [self._key(x) for x in node.inputs]
-            link = Link(node.type, node.site, time, missed=missed)
+            link = Link(
+                node.type, node.site, time, missed=missed, scope=node.name.rpartition("/")[0]
+            )
             use = _Use(node.definition, inputs, link, scope, in_gradient, _bodies(node), node)
             self._uses[node, scope] = _with_scopes(use)
         return self._uses[node, scope]

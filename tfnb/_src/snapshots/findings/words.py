@@ -48,9 +48,12 @@ class Words:
         half = MAX_EXPRESSION // 2
         return f"{text[:half]}...{text[-half:]}" if _is_expression(text) else ""
 
-    def op(self, op_type: str, site: Site | None, seen_from: Site | None = None) -> str:
-        """Such as "`tf.exp(x)` on line 7"."""
-        return f"`{self.expression(site) or op_type}` on {self.line(site, seen_from)}"
+    def op(
+        self, op_type: str, site: Site | None, seen_from: Site | None = None, scope: str = ""
+    ) -> str:
+        """Such as "`tf.exp(x)` on line 7". One line can run a model, so a name scope is added."""
+        text = f"`{self.expression(site) or op_type}` on {self.line(site, seen_from)}"
+        return f"{text} ({op_type} in `{scope.rstrip('/')}`)" if scope else text
 
 
 def _is_expression(text: str) -> bool:
