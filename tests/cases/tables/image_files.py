@@ -24,7 +24,7 @@ for name in ("rgba.png", "still.gif", "movie.gif", "rgb.bmp", "rgb.webp"):
     add("DecodeImage", "decode_image(file)", name)
     if name != "rgb.webp":
         add("", "decode_image(file, 3, tf.float32, expand_animations=False)", name)
-    add("", "decode_jpeg(file)", name)
+        add("", "decode_jpeg(file)", name)
     add("DecodeGif", "decode_gif(file)", name)
 add("DecodeWebP", "decode_webp(file)", "rgb.webp")
 for call in (

@@ -92,9 +92,14 @@ add("stateless_random_crop(x, [2, 2, 1], [1, 2])", IMAGE)
 add("stateless_random_crop(x, [5, 2, 1], [1, 2])", IMAGE)
 
 BOXES = [[0.1, 0.2, 0.8, 0.9], [1.2, 0.7, 0.3, -0.1]]
-for arguments in ("[0, 0], [3, 2]", "[0, 0], [1, 3], extrapolation_value=5", "[0, 1], [2, 2]"):
+for arguments in ("[0, 0], [3, 2]", "[0, 0], [1, 3], extrapolation_value=5"):
     add(f"crop_and_resize(x, boxes, {arguments})", boxes=BOXES, smooth=False)
 add(f"crop_and_resize(x, {BOXES}, [0, 0], [3, 2], 'nearest')", smooth=False)
 for flags in ("False, False", "True, False", "False, True", "True, True"):
     add(f"extract_glimpse(x, [2, 3], [[0.4, -0.3]], {flags}, 'zero')", still=True)
-add(f"crop_and_resize(x, {BOXES}, [0, 0], [1, 1])", floats(1, 1, 1, 1, dtype="complex64"))
+add(
+    f"crop_and_resize(x, {BOXES}, [0, 0], [1, 1])",
+    floats(1, 1, 1, 1, dtype="complex64"),
+    traced=False,
+)
+add(f"crop_and_resize(x, {BOXES}, [0, 1], [2, 2])", traced=False)

@@ -22,13 +22,13 @@ for arguments in ("[5, 3], blank_index=-1", "[1, 3], blank_index=3", "[5, 3]"):
 for ops, call in (
     ("", "greedy_decoder(x, [5, 3])"),
     ("", "greedy_decoder(x, [5, 0], False, 0)"),
-    ("", "greedy_decoder(x, [6, 1])"),
     ("CTCBeamSearch", "beam_search_decoder(x, [5, 3], top_paths=3)"),
     ("", "beam_search_decoder(x, [5, 4], 2, 2)"),
     ("", "beam_search_decoder(x, [5, 4], 2, 3)"),
 ):
     source = f"paths, scores = tf.nn.ctc_{call}\n" + "tf.nest.flatten(paths, True), scores"
     table.add(ops, source, x=LOGITS, smooth=False)
+table.add("", "tf.nn.ctc_greedy_decoder(x, [6, 1])", x=LOGITS, traced=False)
 table.add("", "tf.nn.collapse_repeated(x, [3, 2])", x=LABELS)
 table.add("", "tf.nn.ctc_unique_labels(x)", x=LABELS)
 

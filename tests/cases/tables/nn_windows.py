@@ -20,6 +20,7 @@ for arguments in ("[1] * 5, 'SAME'", "[1, 1, 2, 1, 1], 'VALID'", "[1] * 5, 'FULL
 add("", "nn.conv3d(x, w, [1] * 5, 'SAME')", w=CUBES)
 add("", "nn.conv3d_transpose(x, w, [1, 2, 3, 4, 2], 2)", floats(1, 1, 2, 2, 2), w=CUBES)
 add("", "nn.conv1d_transpose(x, w, [2, 11, 1], 2)", ROWS, w=floats(3, 1, 2))
+add("", "nn.conv1d_transpose(x, w, [1, 4, 2], 2)", ints(1, 2, 3), w=ints(2, 2, 3))
 add("", "nn.conv_transpose(x, w, tf.stack([2, 8, 1]), [1], 'VALID')", ROWS, w=floats(3, 1, 2))
 add("", "nn.atrous_conv2d_transpose(x, w, [1, 6, 7, 1], 2, 'VALID')", w=floats(2, 2, 1, 2))
 for x, w in ((ROWS, floats(2, 2, 1)), (IMAGES, floats(2, 2, 2, 1)), (VOLUMES, CUBES)):
@@ -40,6 +41,7 @@ for arguments in (
 ):
     add(DEPTHWISE, f"nn.depthwise_conv2d(x, w, {arguments})", w=EACH)
 add("", f"nn.depthwise_conv2d(x, w, {ONES}, 'SAME')", w=floats(2, 2, 1, 2))
+add("", f"nn.depthwise_conv2d(x, w, {ONES}, 'SAME')", floats(2), w=EACH)
 add("", f"nn.separable_conv2d(x, w, p, {ONES}, 'VALID')", w=EACH, p=floats(1, 1, 4, 1))
 add("", f"nn.separable_conv2d(x, w, p, {ONES}, 'VALID')", w=EACH, p=floats(2, 1, 4, 1))
 

@@ -133,7 +133,7 @@ def convolved_shape(
     return in_format([batch, filters, *sizes], data_format)
 
 
-@op(T=FLOATING)
+@op(T=FLOATING | {dtypes.int32})
 def Conv2DBackpropInput(
     input_sizes: Host[Int32],
     filter: T,
@@ -154,6 +154,11 @@ def Conv2DBackpropInput(
     blank = plan.sliding.blank(in_torch_order(input_sizes, data_format), filter, data_format)
     gradient = plan.backward(upstream, blank, _as_weight(filter), 0)
     return from_torch(plan.sliding.crop(gradient), data_format)
+
+
+@Conv2DBackpropInput.kernel_for([dtypes.int32])
+def _(sizes: Any, filter: torch.Tensor, out_backprop: torch.Tensor, **attrs: Any) -> torch.Tensor:
+    return Conv2DBackpropInput.kernel(sizes, filter.double(), out_backprop.double(), **attrs).int()
 
 
 @op(T=FLOATING)

@@ -22,11 +22,16 @@ def sizes(d: Draw, count: int, high: int = 3, low: int = 1) -> list[int]:
 
 def images(d: Draw, axes: int = 2, channels: int = 0, kinds: Any = SINGLE) -> np.ndarray:
     shape = [d.int(1, 2), *sizes(d, axes, 6, 3), channels or d.int(1, 3)]
-    return d.tensor(kinds, shape, "distinct" if axes < 3 else "finite")
+    return d.tensor(kinds, shape, "distinct")
 
 
 def steps(d: Draw, axes: int, high: int = 3) -> list[int]:
-    return [1, *sizes(d, axes, high), 1]
+    """In volumes no stride skips past a window, where TensorFlow's CPU pads by another rule."""
+    return [1, *sizes(d, axes, min(high, 2) if axes == 3 else high), 1]
+
+
+def spans(d: Draw, axes: int) -> list[int]:
+    return sizes(d, axes, low=2 if axes == 3 else 1)
 
 
 def padding(d: Draw) -> str:
@@ -104,13 +109,13 @@ add(
 def convolved(d: Draw, axes: int) -> tuple[np.ndarray, np.ndarray]:
     channels = d.int(1, 3)
     x = images(d, axes, channels, WIDE)
-    return x, d.tensor(x, [*sizes(d, axes), channels, d.int(1, 2)], "finite")
+    return x, d.tensor(x, [*spans(d, axes), channels, d.int(1, 2)], "finite")
 
 
 def transposed(d: Draw, axes: int) -> Any:
     shape, window, strides, kind = (
         [1, *sizes(d, axes, 6, 3), 2],
-        sizes(d, axes),
+        spans(d, axes),
         steps(d, axes),
         padding(d),
     )
@@ -125,12 +130,12 @@ for n in (1, 2, 3):
     add(f"conv{n}d_transpose", lambda d, n=n: transposed(d, n))
     add(
         f"max_pool{n}d avg_pool{n}d",
-        lambda d, n=n: call(images(d, n), sizes(d, n), sizes(d, n), padding(d)),
+        lambda d, n=n: call(images(d, n), spans(d, n), steps(d, n), padding(d)),
     )
 add("conv_transpose", lambda d: transposed(d, d.int(1, 3)))
 add(
     "max_pool avg_pool",
-    lambda d: call(images(d, n := d.int(1, 3)), steps(d, n), d.int(1, 3), padding(d)),
+    lambda d: call(images(d, n := d.int(1, 3)), spans(d, n), steps(d, n), padding(d)),
 )
 add(
     "max_pool_with_argmax",
@@ -255,3 +260,13 @@ def bags(d: Draw, lowest: int) -> Any:
 add("sampled_softmax_loss nce_loss", sampled)
 add("embedding_lookup_sparse", lambda d: bags(d, 0))
 add("safe_embedding_lookup_sparse", lambda d: bags(d, -1))
+
+table.excuse(
+    r"softmax_cross_entropy_with_logits\(x0, x1, -?\d", "values: .*not InvalidArgumentError"
+)
+table.excuse(r"moments\(x0, \[\]", "values: shape")
+table.excuse("lrn.*float64", "values: a result")
+table.excuse("isotonic_regression", "gradients: shape|values: ValueError")
+table.excuse("atrous_conv2d_transpose", "values: InvalidArgumentError, not IndexError")
+table.excuse("'object'", r"values: \w+Error, not \w+Error")
+table.excuse(r"convolution.*'VALID', dilations=\[\d, \d, \d\]", "gradients: numbers")

@@ -142,4 +142,6 @@ def atrous_conv2d(
     """
     if rate < 1:
         raise ValueError(f"`rate` must be at least 1, not {rate}.")
+    if rate > 1:
+        convert_to_tensor(filters).shape.assert_has_rank(4)
     return convolution(value, filters, padding=padding, dilations=[rate, rate], name=name)

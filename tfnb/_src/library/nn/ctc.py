@@ -167,10 +167,10 @@ def ctc_unique_labels(labels: Any, name: str | None = None) -> list[Tensor]:
     >>> [each.numpy().tolist() for each in tf.nn.ctc_unique_labels([[3, 4, 4, 3]])]
     [[[3, 4, 0, 0]], [[0, 1, 1, 0]]]
     """
-    labels = convert_to_tensor(labels)
+    labels = cast(labels, dtypes.int64)
     firsts = argmax(cast(labels[:, :, None] == labels[:, None, :], dtypes.int32), 2)
     keep = firsts == range(arrays.shape(labels, dtypes.int64)[1])
-    kept, ranks = packed_left(labels, keep), cumsum(cast(keep, dtypes.int64), 1, exclusive=True)
+    kept, ranks = packed_left(labels, keep), cumsum(cast(keep, dtypes.int32), 1, exclusive=True)
     dense = arrays.scatter_nd(
         kept.indices, kept.values, arrays.shape(labels, dtypes.int64), name=name
     )

@@ -36,7 +36,8 @@ def depthwise_conv2d(
     >>> tf.nn.depthwise_conv2d(tf.ones([1, 4, 4, 3]), tf.ones([2, 2, 3, 2]), [1] * 4, "SAME").shape
     TensorShape([1, 4, 4, 6])
     """
-    attrs = _attributes(strides, padding, data_format, dilations)
+    attrs, input = _attributes(strides, padding, data_format, dilations), convert_to_tensor(input)
+    input.shape.with_rank_at_least(3)
     return ops.DepthwiseConv2dNative(input, filter, name=name or "depthwise", **attrs)
 
 

@@ -12,7 +12,7 @@ from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.library import arrays, math
 from tfnb._src.library.debugging.assertions import assert_positive
-from tfnb._src.library.nn.sizes import axis_sizes, check_shapes
+from tfnb._src.library.nn.sizes import axis_sizes, check_shapes, refusal
 from tfnb._src.library.random.sampling import uniform
 from tfnb._src.library.random.stateless import stateless_uniform
 
@@ -49,6 +49,9 @@ def _pool(
         raise ValueError(f"`pooling_ratio` must be [1, rows, columns, 1], none below 1: {ratios}.")
     value = convert_to_tensor(value)
     check_shapes(value=(value, [None] * 4))
+    if value.dtype not in dtypes.REAL:
+        raise refusal(f"`value` must be of floats or integers, not {value.dtype.name}.")
+    value = arrays.ensure_shape(value, [None] * 4)
     sequences, counts = [], []
     for axis, size in zip((1, 2), axis_sizes(value, 4)[1:3], strict=True):
         count = math.cast(math.cast(size, dtypes.float32) / ratios[axis], dtypes.int32)

@@ -82,6 +82,7 @@ def _sampled_problem(
     # A class that is drawn often would otherwise be pushed down more than its share.
     true_logits -= Log(cast(true_counts, inputs.dtype))
     drawn_logits -= Log(cast(drawn_counts, inputs.dtype))
+    true_logits.set_shape(labels.shape)
     targets = [arrays.ones_like(true_logits) / num_true, arrays.zeros_like(drawn_logits)]
     return arrays.stop_gradient(arrays.concat(targets, 1)), arrays.concat(
         [true_logits, drawn_logits], 1

@@ -101,7 +101,7 @@ def safe_embedding_lookup_sparse(
     outer, keep = ids.dense_shape[:-1], ids.values >= 0
     if weights is not None:
         keep = keep if combiner == "sum" else keep & (weights > 0)
-        weights = arrays.boolean_mask(weights, keep)
+        weights = arrays.gather(weights, arrays.where(keep)[:, 0])
     steps = Cumprod(outer, 0, exclusive=True, reverse=True)
     bags = arrays.boolean_mask(reduce_sum(ids.indices[:, :-1] * steps, 1), keep)
     found = embedding_lookup(embedding_weights, arrays.boolean_mask(ids.values, keep), max_norm)
