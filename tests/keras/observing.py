@@ -21,7 +21,7 @@ def recording_path(family):
 
 def observe(tf, program, on_error=None):
     """What each step of a program gives. On TensorFlow, `on_error` describes a step that fails."""
-    tf.keras.backend.clear_session()
+    tf.keras.backend.clear_session(free_memory=False)
     tf.keras.utils.set_random_seed(7)
     results = {}
     with warnings.catch_warnings(action="ignore"):

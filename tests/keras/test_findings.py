@@ -1,8 +1,6 @@
 """Findings about Keras models point at the user's line, and name the layer."""
 
-import pytest
 
-import tfnb as tf
 from tests.findings.programs import check, each_program, new_namespace
 
 DATA = """
@@ -33,7 +31,6 @@ def test_findings(source):
     check(source, new_namespace(DATA))
 
 
-@pytest.mark.xfail(not hasattr(tf.distribute, "TPUStrategy"), reason="Keras's trainer needs it")
 def test_fitting_a_sound_model_with_batches_of_several_sizes_gets_none():
     source = """
         parts = [layers.Dense(2), layers.BatchNormalization(), layers.Dense(1)]

@@ -47,3 +47,5 @@ __all__ = [
     "has_strategy",
     "in_cross_replica_context",
 ]
+
+_LAZY = {"TPUStrategy": "tfnb._src.keras.absent"}

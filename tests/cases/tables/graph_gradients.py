@@ -47,3 +47,12 @@ table.add(
     traced=False,
     smooth=False,
 )
+
+# A list of tensors is cast to the dtype that is asked for, though a tensor is not.
+table.add(
+    "", "tf.convert_to_tensor([i, 2], tf.int64), tf.convert_to_tensor([[i]], tf.float32)", i=3
+)
+table.add(
+    "", "tf.function(lambda: tf.scatter_nd(np.int64([[1]]), [2.0], (i,)))()", i=3, any_rank=False
+)
+table.add("", "tf.function(lambda: tf.add(x, [i]))()", i=3, x=floats(1))

@@ -21,6 +21,7 @@ from tfnb._src.core.signature import Function, Host, Int32, Tin, Tout
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.execution.graph_function import GraphFunction
 from tfnb._src.execution.replay import replay
+from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.indexed_slices import IndexedSlices, densified
 
 Tcond = Annotated[torch.Tensor, "Tcond"]
@@ -139,11 +140,19 @@ def _with_one_sparsity(graphs: Sequence[FuncGraph], results: Any, labels: Sequen
                     f"{label} must have one structure in all branches. {error}"
                 ) from None
     flat = [nest.flatten(result) for result in results]
-    is_mixed = [len({type(x) is IndexedSlices for x in xs}) > 1 for xs in zip(*flat, strict=True)]
+    peers = list(zip(*flat, strict=True))
     for graph, leaves in zip(graphs, flat, strict=True):
         with graph.as_default():
-            leaves[:] = [densified(x) if m else x for x, m in zip(leaves, is_mixed, strict=True)]
+            leaves[:] = map(_like_its_peers, leaves, peers)
     return [nest.refill(result, iter(leaves)) for result, leaves in zip(results, flat, strict=True)]
+
+
+def _like_its_peers(x: Any, peers: Sequence[Any]) -> Any:
+    if not all(type(each) is IndexedSlices for each in peers):
+        return densified(x)
+    if len({each.indices.dtype for each in peers}) == 1:
+        return x
+    return IndexedSlices(x.values, as_type(x.indices, dtypes.int64), x.dense_shape)
 
 
 def _check_agreement(label: str, first: Any, other: Any) -> None:

@@ -121,7 +121,7 @@ def _convert(argument: Argument, value: Any, wanted: Any, name: str | None) -> T
         holds_tensors = isinstance(value, (list, tuple)) and any(
             isinstance(item, Operand) for item in value
         )
-        return convert_to_tensor(value, None if holds_tensors else wanted, name=name)
+        return convert_to_tensor(value, None if holds_tensors and not name else wanted, name=name)
     # An empty list has no dtype of its own, and is most often an empty shape or list of axes.
     is_python = not isinstance(value, (np.ndarray, np.generic))
     is_index = is_python and argument.accepted <= dtypes.INTEGER

@@ -61,7 +61,7 @@ def _make_tensor(value: Any, dtype: DType | None, name: str | None) -> Tensor:
     if hasattr(type(value), "__tf_tensor__"):
         return convert_to_tensor(value.__tf_tensor__(dtype, name))
     if isinstance(value, (list, tuple)) and any(map(_is_tensor_type, literals.leaf_types(value))):
-        return _pack(value, dtype or _first_dtype(value), name or "packed")
+        return _pack(value, dtype, name or "packed")
     if isinstance(value, TensorShape):
         if not value.is_fully_defined():
             raise ValueError(f"Cannot convert a partially known TensorShape {value} to a Tensor.")
@@ -81,7 +81,10 @@ def _first_dtype(value: Any) -> DType | None:
 
 def _pack(items: Any, dtype: DType | None, name: str) -> Tensor:
     """Stacks with an op, so that gradients reach the tensors in the list."""
-    parts = [x if isinstance(x, Operand) else convert_to_tensor(x, dtype) for x in items]
+    own = dtype or _first_dtype(items)
+    parts = [x if isinstance(x, Operand) else convert_to_tensor(x, own) for x in items]
+    if dtype is not None:  # TensorFlow casts tensors in a list, though never one by itself
+        parts = [x if x._dtype is dtype else hooks.cast(x, DstT=dtype) for x in parts]
     return hooks.pack(parts, name=name)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 constant_node: Callable[..., Any]  # (eager tensor, name) -> the output of a new Const node
+cast: Callable[..., Any]  # (tensor, DstT=) -> the tensor in that dtype
 pack: Callable[..., Any]  # (tensors, name=) -> the tensors stacked along a new first axis
 shape_node: Callable[..., Any]  # (symbolic tensor) -> its shape, as a tensor
 jacobian: Callable[..., Any]  # (tape, target, sources, ...) -> GradientTape.jacobian's result

@@ -59,6 +59,10 @@ class StrategyExtended:
     def _in_multi_worker_mode(self) -> bool:
         return self._replicas.workers > 1
 
+    def call_for_each_replica(self, fn: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
+        """The older name of `strategy.run`, which Keras's loss scaling uses."""
+        return self._strategy.run(fn, args, kwargs)
+
     def variable_created_in_scope(self, v: Any) -> bool:
         """Whether a variable was made under this strategy."""
         owner = getattr(container_of(v), "_strategy", None)

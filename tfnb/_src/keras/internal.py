@@ -11,7 +11,7 @@ from tfnb._src.base.nest import CompositeTensor
 from tfnb._src.control.func_graph import FuncGraph
 from tfnb._src.core import context
 from tfnb._src.core.tensor import EagerTensor, Operand
-from tfnb._src.distribute.strategy import get_replica_context
+from tfnb._src.distribute.strategy import get_replica_context, has_strategy
 from tfnb._src.library.arrays.measuring import get_static_value
 from tfnb._src.library.control_flow import cond
 from tfnb._src.values import trackable
@@ -43,7 +43,7 @@ NAMES = Names(
     FuncGraph=FuncGraph,
     distribute=Names(
         interim=Names(maybe_merge_call=maybe_merge_call),
-        strategy_supports_no_merge_call=lambda: False,
+        strategy_supports_no_merge_call=lambda: not has_strategy(),
     ),
     eager_context=Names(eager_mode=functools.partial(context.building, None)),
     smart_cond=Names(smart_cond=smart_cond),

@@ -40,9 +40,6 @@ _HOMES = {
     "distribute.DistributedDataset": "python.types.distribute",
 }
 
-# Keras imports DTensor whether or not it is used. It is out of tfnb's scope.
-dtensor = ModuleType("tensorflow.experimental.dtensor")
-
 
 def has(path: str) -> bool:
     """Whether there is such a module or package, below `tensorflow`."""
@@ -60,10 +57,7 @@ def _disguise_classes() -> dict[str, ModuleType]:
     """Their real modules take the names too, so that `??` and pickle still find the classes."""
     homes, tf = {}, importlib.import_module("tfnb")
     for name, path in _HOMES.items():
-        try:
-            cls: Any = functools.reduce(getattr, name.split("."), tf)
-        except AttributeError:  # TEMPORARY
-            continue
+        cls: Any = functools.reduce(getattr, name.split("."), tf)
         homes[path] = sys.modules[f"tensorflow.{path}"] = sys.modules[cls.__module__]
         cls.__module__ = f"tensorflow.{path}"
     vars(tf.raw_ops)["CudnnRNNV3"] = kernels.cudnn_rnn
