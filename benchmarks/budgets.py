@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from benchmarks import inspector_probes, probes
+from benchmarks import checkpoint_probes, inspector_probes, probes
 from benchmarks.worker import TIME_LIMIT, Failure
 from tools import ROOT
 
@@ -45,6 +45,11 @@ BUDGETS = [
     # The allocator moves a few MB by itself; keeping one small object an op would pass 10 MB.
     Budget("memory: 10,000 training steps", probes.training_growth, 10, "MB"),
     Budget("memory: 200,000 discarded ops on one tape", probes.open_tape_growth, 10, "MB"),
+    Budget("memory: peak of a step, over torch's", probes.peak_memory_over_torch, 1.2, "x"),
+    Budget("checkpoint: save 1 GB, over TensorFlow", checkpoint_probes.save_slowdown, 1.5, "x"),
+    Budget("checkpoint: restore, over TensorFlow", checkpoint_probes.restore_slowdown, 1.5, "x"),
+    Budget("checkpoint: read to list 2 GB", checkpoint_probes.listing_kilobytes, 100, "kB"),
+    Budget("checkpoint: read for one tensor", checkpoint_probes.one_tensor_overhead, 1.01, "x"),
     Budget("inspector: summary of a 1 GB tensor", inspector_probes.summary_seconds, 2, "s"),
     Budget("inspector: memory for that summary", inspector_probes.summary_megabytes, 100, "MB"),
     Budget("inspector: its view in the notebook", inspector_probes.view_kilobytes, 100, "kB"),

@@ -106,7 +106,7 @@ def read_in_sessions(tf: Any, answers: dict[str, Any]) -> None:
             fed = {signature.inputs[name].name: value for name, value in feeds.items()}
             return session.run(signature.outputs[output].name, fed).tolist()
 
-    models.assert_close(serve("functions", {"x": [1, 3]}, "output_0"), answers["functions"][4])
+    models.assert_close(serve("functions", {"x": [1, 3]}, "output_0"), answers["functions"][0])
     models.assert_close(serve("tables", {"words": ["a", "b", "c"]}, "found"), answers["tables"][0])
     with tf.Graph().as_default(), v1.Session() as session:
         v1.train.import_meta_graph("named/model-3.meta").restore(session, "named/model-3")

@@ -73,3 +73,16 @@ def test_a_refusal_has_its_own_class_and_is_not_kept(server, url, status, error,
         read(url)
     server.statuses = {}
     assert read(url) == CONTENT
+
+
+def test_a_checkpoint_and_a_saved_model_load_from_a_server(server, tmp_path):
+    tf.runtime.configure_file_cache(block_bytes=100_000)
+    module = tf.Module()
+    module.big, module.small = tf.Variable(tf.zeros(1_000_000)), tf.Variable(7)
+    tf.saved_model.save(module, tmp_path)
+    for path in filter(lambda path: path.is_file(), tmp_path.rglob("*")):
+        server.files[f"/model/{path.relative_to(tmp_path)}"] = path.read_bytes()
+    key = "small/.ATTRIBUTES/VARIABLE_VALUE"
+    assert tf.train.load_variable(f"{server.url}/model/variables/variables", key) == 7
+    assert len(server.gets) == 2
+    assert int(tf.saved_model.load(f"{server.url}/model").small) == 7

@@ -94,11 +94,15 @@ def functions(tf):
 
 def ask_functions(tf, net):
     x, own = tf.constant([1.0, 3.0]), tf.Variable(1.0)
-    with tf.GradientTape(persistent=True) as tape:
-        tape.watch(x)
-        ys = [net(x), net(x, training=True), net.bare(x), net.power(x, 3).first["y"], net.custom(x)]
+    calls = [net, lambda x: net(x, training=True), net.bare, lambda x: net.power(x, 3).first["y"]]
+    answers = []
+    for call in [net.custom, *calls]:
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = call(x)
+        answers += [y, *tape.gradient(y, [x, net.w])]
+    with tf.GradientTape() as tape:
         rows = net.embed([2, 2, 0])
-    answers = [*ys, *(g for y in ys for g in tape.gradient(y, [x, net.w]))]
     answers += [rows, tf.convert_to_tensor(tape.gradient(rows, net.rows[0])), net.rows[2]["again"]]
     net.bump(own, by=2.0)
     ragged = net.doubled(tf.RaggedTensor.from_row_lengths([1.0, 2.0, 3.0], [1, 2]))

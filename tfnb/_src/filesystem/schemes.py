@@ -32,6 +32,12 @@ class _Ram(MemoryFileSystem):
     store: ClassVar[dict[str, Any]] = {}
     pseudo_dirs: ClassVar[list[str]] = [""]
 
+    def info(self, path: str, **_: Any) -> dict[str, Any]:
+        """fsspec's own first looks through all the files, to see whether this is a folder."""
+        if (file := self.store.get(path)) is None:
+            return super().info(path)
+        return {"name": path, "size": file.size, "type": "file", "mtime": file.modified}
+
 
 LOCAL = _Local()
 

@@ -148,7 +148,7 @@ class Checkpoint(AutoTrackable):
         return prefix
 
     def save(self, file_prefix: Any, options: CheckpointOptions | None = None) -> str:
-        """Writes `file_prefix`-N, where N is `save_counter`, and names it as its folder's latest."""
+        """Writes `file_prefix`-N, where N is `save_counter`, and names it as the latest."""
         prefix = self._write_next(file_prefix, None, options)
         state_file.write_state(paths.dirname(prefix), [prefix])
         return prefix

@@ -134,7 +134,7 @@ class CheckpointManager:
         check_interval: bool = True,
         options: CheckpointOptions | None = None,
     ) -> str | None:
-        """Saves, and returns the prefix; or None if `checkpoint_interval` says that it is too soon."""
+        """Saves and returns the prefix; or None if it is too soon for `checkpoint_interval`."""
         step = None if self._interval is None else as_number(self._step_counter)
         if step is not None and self._last_step is not None:
             is_early = check_interval and step < self._last_step + (self._interval or 0)

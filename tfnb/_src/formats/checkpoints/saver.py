@@ -141,7 +141,7 @@ class Saver:
         strip_default_attrs: bool = False,
         save_debug_info: bool = False,
     ) -> str | None:
-        """Writes a checkpoint, with `global_step` at the end of its name, and returns its prefix."""
+        """Writes a checkpoint, with `global_step` ending its name, and returns its prefix."""
         self._check_session(sess)
         if save_debug_info:
             raise ValueError("`save_debug_info` is not supported.")

@@ -11,6 +11,7 @@ from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.filesystem import paths
 from tfnb._src.formats.saved_model import gradients, handles, loops, structures
 from tfnb._src.formats.saved_model.contents import Contents, can_describe
+from tfnb._src.formats.saved_model.objects import BY_DICT
 from tfnb._src.formats.saved_model.options import SaveOptions
 from tfnb._src.formats.saved_model.session_graph import SessionGraph
 from tfnb._src.formats.saved_model.signatures import SignatureMap
@@ -62,7 +63,7 @@ class Description:
             node = self._objects.nodes.add(**self._kind_of(number, member))
             contents.graph.write_edges(number, node)
             if number in contents.state_functions:
-                functions_of_state = node.saveable_objects[""]
+                functions_of_state = node.saveable_objects[BY_DICT]
                 save, restore = contents.state_functions[number]
                 functions_of_state.save_function, functions_of_state.restore_function = (
                     save,

@@ -17,12 +17,17 @@ def describe_variables(
 
     Without them TensorFlow cannot differentiate the function.
     """
-    arguments, new = written[function].message.signature.input_arg, {}
-    for position, variable in variables.items():
-        if not arguments[position].handle_data:
+    signature = written[function].message.signature
+    new = {
+        function.inputs[position]._serial: variable
+        for position, variable in variables.items()
+        if not signature.input_arg[position].handle_data
+    }
+    arguments = (*signature.input_arg, *signature.output_arg)
+    for argument, x in zip(arguments, (*function.inputs, *function.outputs), strict=True):
+        if (variable := new.get(x._serial)) is not None:
             shape, dtype = tensors.shape_proto(variable.shape), variable.dtype.as_datatype_enum
-            arguments[position].handle_data.add(dtype=dtype, shape=shape)
-            new[function.inputs[position]._serial] = variable
+            argument.handle_data.add(dtype=dtype, shape=shape)
     for node in function.graph.nodes if new else ():
         for callee in filter(written.__contains__, node.functions):
             passed = node.inputs[len(node.inputs) - len(callee.inputs) :]

@@ -11,6 +11,8 @@ from tfnb._src.formats.saved_model.functions import Trace
 from tfnb._src.values.resources import TrackableResource
 from tfnb._src.values.trackable import AutoTrackable
 
+BY_DICT = ".TENSORS"  # the name of the newer form of `State`
+
 
 class _UserObject(AutoTrackable):
     """It has the saved attributes: variables, functions, and more objects like itself."""
@@ -52,11 +54,12 @@ def user_object(is_callable: bool) -> AutoTrackable:
 class State:
     """The two saved functions by which an object such as a mutable table is checkpointed.
 
-    With no `name` they give and take a dict. In the older form the first takes a key and gives a
+    In the newer form they give and take a dict. In the older, the first takes a key and gives a
     list of {"name": key + ending, "tensor": ...}, and the second takes those tensors in order.
     """
 
     def __init__(self, name: str, save: Trace, restore: Trace) -> None:
+        name = "" if name == BY_DICT else name
         self.name, self._save, self._restore = name, save, restore
         self._names = (
             [x["name"].numpy().decode() for x in self._listed()] if name else sorted(save.results)

@@ -46,7 +46,7 @@ def save(
     if not isinstance(obj, Trackable):
         hint = " Make the function an attribute of one." if is_function(obj) else ""
         raise ValueError(
-            f"`obj` must be a trackable object such as a tf.Module, not a {type(obj).__name__}.{hint}"
+            f"`obj` must be trackable, as a tf.Module is, and not a {type(obj).__name__}.{hint}"
         )
     # All that can be refused comes before the first file is touched.
     with context.building(None):

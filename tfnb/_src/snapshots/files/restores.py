@@ -1,4 +1,4 @@
-"""What restoring a checkpoint to an object would do. It reads only the index, and changes nothing."""
+"""What restoring a checkpoint to an object would do. It changes nothing."""
 
 from __future__ import annotations
 
