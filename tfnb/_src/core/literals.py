@@ -53,7 +53,8 @@ def _first_leaf(value: Any) -> tuple[Any, int]:
 def to_array(value: Any, dtype: DType | None) -> tuple[np.ndarray, DType]:
     """A new C-ordered array of `value`, and its dtype."""
     if isinstance(value, nest.CompositeTensor):
-        raise ValueError(f"Cannot convert a {type(value).__name__} to a Tensor.")
+        advice = getattr(value, "_conversion_advice", "")
+        raise ValueError(f"Cannot convert a {type(value).__name__} to a Tensor.{advice}")
     if isinstance(value, Dimension):
         value = value.value
     if hasattr(value, "__array__") and not isinstance(value, (str, bytes)):

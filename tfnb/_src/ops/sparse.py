@@ -11,10 +11,9 @@ from tfnb._src.core.gradient_rule import Shape
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, Int64, T, Tindices
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.ops.measuring import countable
 from tfnb._src.ops.elementwise import Conj
 from tfnb._src.ops.gathering import GatherV2
-from tfnb._src.ops.measuring import Size
+from tfnb._src.ops.measuring import Size, countable
 from tfnb._src.ops.padding import Pad
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.reshaping import Reshape
@@ -75,7 +74,8 @@ def _(upstream: Tensor, sparse_indices: Tensor, sparse_values_shape: Shape) -> A
     picked = GatherNd(upstream[None], Pad(sparse_indices, [[0, 0], [1, 0]]))
     of_values = Sum(picked, 0)
     of_default = Sum(Reshape(upstream, [-1]), 0) - of_values
-    return None, None, of_values if sparse_values_shape == [] else picked, of_default
+    is_one_for_all = isinstance(sparse_values_shape, list) and not sparse_values_shape
+    return None, None, of_values if is_one_for_all else picked, of_default
 
 
 @op(outputs=("output_indices", "output_values"), T=DATA, moves_data=True)

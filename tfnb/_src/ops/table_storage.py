@@ -29,6 +29,7 @@ def _payload(items: Iterable[Any], dtype: DType, shape: tuple[int, ...]) -> Any:
 class Table:
     """A table that can change."""
 
+    name = "table"  # what a graph calls the input that captures it
     key_shape: tuple[int, ...] = ()
 
     def __init__(self, key_dtype: DType, value_dtype: DType, value_shape: Any = ()) -> None:

@@ -33,6 +33,7 @@ class SparseTensor(CompositeTensor):
     """
 
     _overloads_module = OVERLOADS
+    _conversion_advice = " Use a function of tf.sparse, or make it dense with tf.sparse.to_dense."
 
     def __init__(self, indices: Any, values: Any, dense_shape: Any) -> None:
         self._indices = convert_to_tensor(indices, dtypes.int64, name="indices")
@@ -125,7 +126,8 @@ class SparseTensor(CompositeTensor):
         sizes = joined(filled(missing, 1), Shape(dense, out_type=dtypes.int64))
         require((sizes == 1) | (sizes == self._dense_shape), problem)
         picked = GatherNd(Reshape(dense, sizes), Minimum(self._indices, sizes - 1))
-        return Reshape(picked, [-1])
+        picked.set_shape(self._values.shape)
+        return picked
 
     def __mul__(self, dense: Any) -> SparseTensor:
         return self.with_values(self._values * self._picked_from(dense))

@@ -49,13 +49,13 @@ def _is_tensor(value: Any) -> bool:
 
 def _text_of(inputs: tuple[Any, ...], sep: str, summarize: int) -> Tensor:
     leaves = nest.flatten(inputs)
-    tensors = [convert_to_tensor(leaf) for leaf in leaves if _is_tensor(leaf)]
+    tensors = [part for leaf in leaves for part in _printed_parts(leaf)]
     if len(inputs) == 1 and _is_tensor(inputs[0]):
         (only,) = tensors
         if only.dtype is dtypes.string and only.shape.rank == 0:
             return only  # a string by itself is printed as it is, without quotes
 
-    python_text = sep + str(nest.map_structure(lambda x: None if _is_tensor(x) else x, inputs))
+    python_text = sep + str(nest.map_structure(lambda x: _marked(x, ""), inputs))
     placeholder = "{}"
     while placeholder in python_text:
         placeholder = f"{{{placeholder}}}"
@@ -63,11 +63,30 @@ def _text_of(inputs: tuple[Any, ...], sep: str, summarize: int) -> Tensor:
     def lay_out(value: Any) -> str:
         if isinstance(value, str):
             return value
-        marked = nest.map_structure(lambda x: placeholder if _is_tensor(x) else x, value)
+        marked = nest.map_structure(lambda x: _marked(x, placeholder), value)
         return pprint.pformat(marked).replace(repr(placeholder), placeholder)
 
     template = sep.join(map(lay_out, inputs))
+    if not all(isinstance(x, Tensor) for x in tensors):
+        from tfnb._src.library.strings import templates  # loaded only with ragged tensors
+
+        return templates.format(template, tensors, placeholder, summarize)
     return StringFormat(tensors, template=template, placeholder=placeholder, summarize=summarize)
+
+
+def _printed_parts(leaf: Any) -> list[Any]:
+    if not isinstance(leaf, nest.CompositeTensor) or _is_tensor(leaf):
+        return [convert_to_tensor(leaf)] if _is_tensor(leaf) else []
+    if hasattr(leaf, "ragged_rank"):
+        return [leaf]
+    return [leaf.indices, leaf.values, leaf.dense_shape] if hasattr(leaf, "dense_shape") else []
+
+
+def _marked(leaf: Any, mark: str) -> Any:
+    """The leaf, or else text with a mark for each of its printed parts."""
+    parts = 1 if _is_tensor(leaf) else len(_printed_parts(leaf))
+    sparse = f"SparseTensor(indices={mark}, values={mark}, shape={mark})"
+    return leaf if not parts else mark if parts == 1 else sparse
 
 
 def _stream_name(stream: Any) -> str:

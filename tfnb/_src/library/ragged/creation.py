@@ -66,9 +66,10 @@ def constant(
     if isinstance(pylist, RaggedTensor):
         raise TypeError("`pylist` is a RaggedTensor already.")
     lengths, scalars = _levels(pylist)
+    if ragged_rank is None and inner_shape is not None and len(inner_shape) == len(lengths):
+        ragged_rank, inner_shape = 0, inner_shape[1:]
     if ragged_rank is None:
         ragged_rank = max(0, len(lengths) - 1 - len(inner_shape or ()))
-        ragged_rank = ragged_rank if scalars else max(ragged_rank, 1)
     if ragged_rank < 0 or (scalars and ragged_rank >= max(len(lengths), 1)):
         raise ValueError(f"`ragged_rank` cannot be {ragged_rank} for a rank of {len(lengths)}.")
     lengths += [[]] * (ragged_rank + 1 - len(lengths)) * bool(lengths)
@@ -163,7 +164,9 @@ def row_splits_to_segment_ids(splits: Any, name: str | None = None, out_type: An
     >>> tf.ragged.row_splits_to_segment_ids([0, 2, 2, 3]).numpy()
     array([0, 0, 2])
     """
-    ids = RowPartition.from_row_splits(splits, validate=False).value_rowids()
+    cut = RowPartition.from_row_splits(splits, validate=False)
+    ids = cut.value_rowids()
+    ids.set_shape([0 if cut.static_nrows == 0 else None])
     return as_type(ids, dtypes.as_dtype(out_type or ids.dtype))
 
 

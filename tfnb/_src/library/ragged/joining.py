@@ -84,7 +84,7 @@ def stack(values: Any, axis: int = 0, name: str | None = None) -> Any:
     all_dense = not any(map(rows.is_ragged, xs))
     if all_dense and rank is not None and axis >= rank - 1 and (rank, axis) != (1, 0):
         return Pack(xs, axis=axis)
-    dtype = rows.splits_dtype(*xs)
+    dtype = dtypes.int32 if rank == 1 else rows.splits_dtype(*xs)  # as TensorFlow has it
     if rank != 1:
         xs = [rows.with_ragged_rank(x, 1, dtype) for x in xs]
     if axis == 0:

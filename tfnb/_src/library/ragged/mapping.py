@@ -23,23 +23,48 @@ from tfnb._src.values.tensor_array import TensorArray
 
 
 class _Dense:
-    """Collects one output. Each result is taken apart into pieces that are joined end to end."""
+    """Collects one output. Each result is taken apart into pieces, with a list for each piece."""
+
+    stacks = True  # else the pieces vary in length, and are joined end to end
 
     def __init__(self, spec: Any) -> None:
         self.spec = spec
 
     def piece_specs(self) -> list[TensorSpec]:
-        return [TensorSpec(TensorShape([None]) + self.spec.shape, self.spec.dtype)]
+        return [self.spec]
 
     def pieces(self, result: Any) -> list[Any]:
-        return [ExpandDims(convert_to_tensor(result, self.spec.dtype), 0)]
+        return [result]
 
     def assemble(self, pieces: list[Any], count: int | None) -> Any:
         pieces[0].set_shape(TensorShape([count]) + pieces[0].shape[1:])
         return pieces[0]
 
+    def new_lists(self, count: Any, infer_shape: bool) -> list[TensorArray]:
+        infers = self.stacks and infer_shape
+        return [
+            TensorArray(spec.dtype, count, infer_shape=infers, element_shape=spec.shape)
+            for spec in self.piece_specs()
+        ]
+
+    def joined(self, lists: list[TensorArray]) -> list[Any]:
+        pieces = []
+        for array, spec in zip(lists, self.piece_specs(), strict=True):
+            if executing_eagerly() and array.size() == 0:
+                inner = spec.shape if self.stacks else spec.shape[1:]
+                sizes = [0, *(size or 0 for size in inner or ())]
+                pieces.append(Reshape(convert_to_tensor([], spec.dtype), sizes))
+            elif self.stacks:
+                pieces.append(array.stack())
+            else:
+                pieces.append(array.concat())
+                pieces[-1].set_shape(spec.shape)
+        return pieces
+
 
 class _Ragged(_Dense):
+    stacks = False
+
     def piece_specs(self) -> list[TensorSpec]:
         depth = self.spec.ragged_rank + 1
         flat = TensorSpec(TensorShape([None]) + self.spec.shape[depth:], self.spec.dtype)
@@ -68,6 +93,8 @@ class _Ragged(_Dense):
 
 
 class _Sparse(_Dense):
+    stacks = False
+
     def piece_specs(self) -> list[TensorSpec]:
         indices, values, _ = self.spec._component_specs
         return [indices, values, indices, TensorSpec([None], dtypes.int64)]
@@ -130,26 +157,10 @@ def map_fn(
         pieces = [c.pieces(y) for c, y in zip(collectors, nest.flatten(result), strict=True)]
         return index + 1, nest.map_structure(lambda a, y: a.write(index, y), lists, pieces)
 
-    def new_list(spec: TensorSpec) -> TensorArray:
-        return TensorArray(spec.dtype, count, infer_shape=False, element_shape=spec.shape)
-
-    def joined(array: TensorArray, spec: TensorSpec) -> Any:
-        if executing_eagerly() and count == 0:
-            return _nothing(spec)
-        result = array.concat()
-        result.set_shape(spec.shape)
-        return result
-
-    specs = [collector.piece_specs() for collector in collectors]
-    start = 0, nest.map_structure(new_list, specs)
+    start = 0, [collector.new_lists(count, infer_shape) for collector in collectors]
     _, lists = while_loop(
-        lambda i, _: i < count, step, start, back_prop=back_prop, name=name or "map"
+        lambda index, _: index < count, step, start, back_prop=back_prop, name=name or "map"
     )
     length = next(iter(lengths), None)
-    pairs = zip(collectors, nest.map_structure(joined, lists, specs), strict=True)
-    return nest.refill(signature, (c.assemble(pieces, length) for c, pieces in pairs))
-
-
-def _nothing(spec: TensorSpec) -> Any:
-    sizes = [size or 0 for size in spec.shape] if spec.shape else [0]
-    return Reshape(convert_to_tensor([], spec.dtype), sizes)
+    pairs = zip(collectors, lists, strict=True)
+    return nest.refill(signature, (c.assemble(c.joined(own), length) for c, own in pairs))

@@ -28,7 +28,7 @@ from tfnb._src.values.ragged.broadcasting import aligned, elementwise
 
 Function = Callable[..., Any]
 
-_UNARY = """
+UNARY = """
     abs acos acosh adjust_brightness adjust_gamma angle as_string asin asinh atan atanh bessel_i0
     bessel_i0e bessel_i1 bessel_i1e bessel_j0 bessel_j1 bessel_k0 bessel_k0e bessel_k1 bessel_k1e
     bessel_y0 bessel_y1 bitcast cast ceil check_numerics clip_by_value conj convert_image_dtype cos
@@ -41,7 +41,7 @@ _UNARY = """
     to_hash_bucket to_hash_bucket_fast to_hash_bucket_strong to_number unicode_script
     unicode_transcode upper zeros_like
 """
-_BINARY = """
+BINARY = """
     add atan2 bitwise_and bitwise_or bitwise_xor complex divide divide_no_nan equal floordiv
     floormod greater greater_equal left_shift less less_equal logical_and logical_or logical_xor
     maximum minimum multiply multiply_no_nan nextafter not_equal pow realdiv right_shift scalar_mul
@@ -54,41 +54,41 @@ _COMPARING = """
 """
 
 
-def _leading(function: Function, count: int, args: Any, kwargs: Any) -> tuple[Any, Function]:
+def leading(function: Function, count: int, args: Any, kwargs: Any) -> tuple[Any, Function]:
     """The first arguments of a call, however they were passed, and the call without them."""
     bound = inspect.signature(function).bind(*args, **kwargs)
     return bound.args[:count], lambda *xs: function(*xs, *bound.args[count:], **bound.kwargs)
 
 
 def _unary(function: Function, *args: Any, **kwargs: Any) -> Any:
-    (x,), call = _leading(function, 1, args, kwargs)
+    (x,), call = leading(function, 1, args, kwargs)
     if not rows.is_ragged(x):
         raise ValueError(f"Only the first argument of {function.__name__} can be ragged.")
     return x.with_flat_values(call(x.flat_values))
 
 
 def _binary(function: Function, *args: Any, **kwargs: Any) -> Any:
-    operands, call = _leading(function, 2, args, kwargs)
+    operands, call = leading(function, 2, args, kwargs)
     if not any(map(rows.is_ragged, operands)):
         raise ValueError(f"{function.__name__} takes a ragged tensor, but not a list of them.")
     return elementwise(call, *operands)
 
 
 def _comparing(function: Function, *args: Any, **kwargs: Any) -> Any:
-    operands, call = _leading(function, 2, args, kwargs)
+    operands, call = leading(function, 2, args, kwargs)
     hint = next(x.dtype for x in operands if rows.is_ragged(x))
     return call(*aligned([rows.as_rows(x, dtype_hint=hint) for x in operands])[0])
 
 
 def _filling(function: Function, *args: Any, **kwargs: Any) -> Any:
-    (shape,), call = _leading(function, 1, args, kwargs)
+    (shape,), call = leading(function, 1, args, kwargs)
     if not isinstance(shape, dynamic_shape.DynamicRaggedShape):
         raise ValueError("A RaggedTensor is not a shape. Use tf.shape to get its shape.")
     return shape._holding(call(shape.inner_shape))
 
 
 def _by_segment(function: Function, *args: Any, **kwargs: Any) -> Any:
-    given, _ = _leading(function, 3, args, kwargs)
+    given, _ = leading(function, 3, args, kwargs)
     kind = function.__name__.removeprefix("unsorted_segment_")
     if kind in ("mean", "sqrt_n"):
         return reductions.segment_mean(*given, root=kind == "sqrt_n")
@@ -96,7 +96,7 @@ def _by_segment(function: Function, *args: Any, **kwargs: Any) -> Any:
 
 
 def _embedding_lookup(function: Function, *args: Any, **kwargs: Any) -> Any:
-    (params, ids), call = _leading(function, 2, args, kwargs)
+    (params, ids), call = leading(function, 2, args, kwargs)
     if rows.is_ragged(params):
         return gathering.gather(params, ids)
     return ids.with_flat_values(call(params, ids.flat_values))
@@ -104,7 +104,7 @@ def _embedding_lookup(function: Function, *args: Any, **kwargs: Any) -> Any:
 
 def _resize(function: Function, *args: Any, **kwargs: Any) -> Any:
     """Images of many sizes become a dense batch of one size."""
-    (images,), call = _leading(function, 1, args, kwargs)
+    (images,), call = leading(function, 1, args, kwargs)
     if images.shape.rank != 4:
         raise ValueError(f"A ragged batch of images must have rank 4, not {images.shape.rank}.")
 
@@ -132,8 +132,8 @@ _OWN_VERSIONS: dict[Any, str] = {
 _SEGMENT_KINDS = ("max", "mean", "min", "prod", "sqrt_n", "sum")
 
 OVERLOADS: dict[str, Function] = {
-    **dict.fromkeys(_UNARY.split(), _unary),
-    **dict.fromkeys(_BINARY.split(), _binary),
+    **dict.fromkeys(UNARY.split(), _unary),
+    **dict.fromkeys(BINARY.split(), _binary),
     **dict.fromkeys(_COMPARING.split(), _comparing),
     **dict.fromkeys(("fill", "ones", "zeros"), _filling),
     **dict.fromkeys(("add_n", "join"), map_flat_values),

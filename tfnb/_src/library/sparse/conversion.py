@@ -175,7 +175,8 @@ def ragged_fill_empty_rows(
         rowids, as_index(nrows), convert_to_tensor(values), default_value
     )
     went_to = UnsortedSegmentSum(count_to(size_at(order, 0)), order, size_at(order, 0))
-    return take(joined(rowids, added), order), values, is_empty, went_to[: size_at(rowids, 0)]
+    went_to = take(went_to, count_to(size_at(rowids, 0)))
+    return take(joined(rowids, added), order), values, is_empty, went_to
 
 
 def ragged_fill_empty_rows_grad(

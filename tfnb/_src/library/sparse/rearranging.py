@@ -7,6 +7,7 @@ from typing import Any
 
 from tfnb._src.base import dtypes, errors
 from tfnb._src.base.shapes import TensorShape
+from tfnb._src.core.context import executing_eagerly
 from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.library import arrays, math
 from tfnb._src.library.sparse.conversion import retain
@@ -61,7 +62,8 @@ def reshape(sp_input: Any, shape: Any, name: str | None = None) -> SparseTensor:
         math.reduce_sum(math.cast(is_free, total.dtype)) < 2
     )
     if known_value(fits) is False:
-        raise ValueError(f"Cannot reshape a SparseTensor of shape {x.shape} to {given}.")
+        error = errors.invalid_argument if executing_eagerly() else ValueError
+        raise error(f"Cannot reshape a SparseTensor of shape {x.shape} to {given}.")
     require(fits & math.reduce_all(sizes >= 0), "The new shape does not fit the SparseTensor")
 
     def strides(of: Any) -> Any:

@@ -28,7 +28,7 @@ def AsString(
     """Each element as C's printf writes it. `fill` is one of its flags."""
     is_inexact = T.is_floating or T.is_complex
     check_choice("fill", fill, "", " ", "+", "-", "0", "#")
-    if not is_inexact and (scientific or shortest or precision >= 0):
+    if not is_inexact and T is not dtypes.string and (scientific or shortest or precision >= 0):
         raise ValueError(f"A precision or a notation is not for the dtype {T.name}")
     if scientific and shortest:
         raise ValueError("Choose scientific or shortest notation, but not both")
@@ -38,7 +38,9 @@ def AsString(
         return input
 
     kind = "g" if shortest else "e" if scientific else "f" if is_inexact else "d"
-    sizes = f"{width if width > 0 else ''}{f'.{precision}' if precision >= 0 else ''}"
+    sizes = (
+        f"{width if width > 0 else ''}{f'.{precision}' if precision >= 0 and is_inexact else ''}"
+    )
     flag = "" if T.is_unsigned and fill in "+ " else fill
     template = f"%{flag}{sizes}{'s' if T is dtypes.string else kind}".encode()
     if not is_inexact:
@@ -62,7 +64,7 @@ def parse_number(text: bytes, dtype: DType) -> Any:
         if dtype.is_floating:
             return float.fromhex(text.decode()) if _HEXADECIMAL.match(text) else float(text)
         number = int(text)
-        if dtype.min <= number <= dtype.max:
+        if dtype.min <= number <= dtype.max and not (dtype.is_unsigned and b"-" in text):
             return number
     raise ValueError
 

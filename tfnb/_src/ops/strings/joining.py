@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from tfnb._src.base import dtypes
+from tfnb._src.base import dtypes, errors
 from tfnb._src.base.dtypes import INDEX, DType
 from tfnb._src.base.shapes import SCALAR, UNKNOWN, TensorShape, positive_axis
 from tfnb._src.core.inference import is_fully_known
@@ -51,6 +51,9 @@ def ReduceJoin(
     inputs: String, reduction_indices: Host[Int32], *, keep_dims: bool = False, separator: str = ""
 ) -> String:
     """Joins along some axes, the first of them first."""
+    if any(not -inputs.ndim <= axis < inputs.ndim for axis in np.ravel(reduction_indices)):
+        problem = f"Axis {reduction_indices} is out of range for a tensor of rank {inputs.ndim}"
+        raise errors.OutOfRangeError(None, None, problem)
     axes = _distinct_axes(reduction_indices, inputs.ndim)
     kept = [axis for axis in range(inputs.ndim) if axis not in axes]
     sizes = [math.prod(inputs.shape[axis] for axis in each) for each in (kept, axes)]
@@ -105,7 +108,11 @@ def StringSplitV2(input: String, sep: String, *, maxsplit: int = -1) -> tuple[In
     """Splits as Python does, at white space if `sep` is empty. Gives a sparse matrix."""
     _check_vector(input)
     separator = scalar_text(sep, "sep") or None
-    return _as_sparse([text.split(separator, maxsplit) for text in input.tolist()])
+    pieces = [text.split(separator, maxsplit) if maxsplit else [text] for text in input.tolist()]
+    if separator is None and maxsplit > 0:
+        # Unlike Python's, this split keeps what is left after the last cut even if that is nothing.
+        pieces = [[*row, b""] if len(row) == maxsplit else row for row in pieces]
+    return _as_sparse(pieces)
 
 
 @op(outputs=("indices", "values", "shape"), host_only=True)

@@ -61,6 +61,7 @@ class RaggedTensor(Factories):
     """
 
     _overloads_module = OVERLOADS
+    _conversion_advice = " Pad it with .to_tensor(), or use tf.ragged.map_flat_values."
     __array_priority__ = 100
 
     @property

@@ -1,0 +1,1 @@
+"""tf.experimental.ExtensionType: composite tensors that programs define."""
