@@ -80,7 +80,7 @@ export type Colouring = { label: string; tints: [string, number, string][]; lege
 export type Scene = {
   kind: "Scene";
   drawing: Drawing;
-  details: Details;
+  details: Details | null;
   omissions: string;
   paths: string[];
   open: string[];

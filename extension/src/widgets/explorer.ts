@@ -59,7 +59,7 @@ class GraphExplorer {
     ];
     const tools = element("div", "tools", this.#search.node, this.#legend);
     tools.append(...(labels.length > 1 ? [colours] : []), ...(can_fold ? folding : []));
-    tools.append(this.#constants, this.#turn);
+    if (scene.details) tools.append(this.#constants, this.#turn);
     this.node = element("div", "stack explorer", tools, this.#asker.status, this.#stage);
     this.#show(scene);
 
@@ -72,7 +72,11 @@ class GraphExplorer {
       // An op that was chosen in another view may be folded away here.
       const path = index.find(([, , key]) => key === chosen?.[0] && key.startsWith("op:"))?.[0];
       const isDrawn = this.#scene.drawing.node_keys.some((keys) => keys[0] === chosen?.[0]);
-      if (path && !isDrawn) this.#unfoldTo(path);
+      if (!path || isDrawn) return;
+      this.#unfoldTo(path).then(() => {
+        this.#asker.status.replaceChildren();
+        if (context.selection.chosen === chosen) this.#holderOf(path)?.classList.add("lit");
+      });
     });
   }
 
@@ -108,9 +112,12 @@ class GraphExplorer {
 
   async #goTo(path: string): Promise<void> {
     await this.#unfoldTo(path);
-    // With no kernel to unfold it, the box that holds it will have to do.
-    const box = this.#scene.paths.findLastIndex((each) => isWithin(path, each));
-    this.#context.selection.choose(this.#scene.drawing.node_keys[box] ?? []);
+    this.#holderOf(path)?.dispatchEvent(new Event("click"));
+  }
+
+  /** The box of a node or, with no kernel to unfold it, the box that it is folded into. */
+  #holderOf(path: string): SVGGElement | undefined {
+    return this.#drawn.boxes[this.#scene.paths.findLastIndex((each) => isWithin(path, each))];
   }
 
   #show(scene: Scene, around = ""): void {
@@ -122,8 +129,10 @@ class GraphExplorer {
     const start = around ? scene.paths.findIndex((path) => isWithin(path, around)) : 0;
     this.#drawn = renderDrawing(scene.drawing, context, Math.max(start, 0));
     const { node, surface, boxes } = this.#drawn;
-    const columns = element("div", "columns", node, context.render(scene.details));
-    this.#stage.replaceChildren(columns, element("p", "muted", scene.omissions));
+    const content = scene.details
+      ? element("div", "columns", node, context.render(scene.details))
+      : node;
+    this.#stage.replaceChildren(content, element("p", "muted", scene.omissions));
     this.#turn.ariaPressed = String(this.#sideways);
     this.#constants.ariaPressed = String(scene.constants);
 

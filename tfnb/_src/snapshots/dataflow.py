@@ -73,7 +73,7 @@ class _Builder:
         )
         labels = filter(None, map(self.lens.name, op.outputs))
         node = GraphNode(
-            name=f"{op.definition.name}_{op.id}",
+            name=f"{op.scope.rstrip('/')}/{op.definition.name}_{op.id}".lstrip("/"),
             type=op.definition.name,
             label=str(op.attrs.get("f") or next(labels, "")),
             role="op",
@@ -108,18 +108,20 @@ class _Builder:
     ) -> None:
         for value in inputs:
             if value.kind != "host":
-                start = self.makers.get(value.serial) or self._add_origin(value)
+                start = self.makers.get(value.serial) or self._add_origin(value, node)
                 label = "" if value.shape is None else shape_text(value.shape)
                 self.edges[GraphEdge(start, node.name, label)] = None
         self.nodes[key] = node
         self.makers.update({value.serial: node.name for value in outputs})
 
-    def _add_origin(self, value: Value) -> str:
-        """Adds a node for a tensor that none of the ops made."""
+    def _add_origin(self, value: Value, user: GraphNode) -> str:
+        """Adds a node for a tensor that none of the ops made, in the scope of its first use."""
         label, payload = self.lens.name(value), value.payload
         role = "variable" if value.kind == "variable" else "input" if label else "constant"
         text = type_text(value) if payload is None else summaries.brief(payload)
-        self.makers[value.serial] = name = f"{label or role}_{value.serial}"
+        scope = "" if role == "input" else user.name[: user.name.rfind("/") + 1]
+        name = f"{scope}{(label or role).replace('/', '.')}_{value.serial}"
+        self.makers[value.serial] = name
         self.nodes[value.serial] = GraphNode(
             name=name,
             type="Variable" if role == "variable" else "Tensor",

@@ -101,6 +101,7 @@ class OpRecord:
     # Until it is settled, an eager op has the tensors themselves in place of notes on them.
     is_raw: bool = False
     keeps_values: bool = False
+    scope: str = ""  # the name scope around an eager op
 
     def settle(self) -> OpRecord:
         if self.is_raw:

@@ -11,7 +11,7 @@ from tfnb._src.base import errors
 from tfnb._src.core.graph import Graph
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.blocking_queue import BlockingQueue
-from tfnb._src.snapshots import answers, dataflow, names, runs, tangents, tapes
+from tfnb._src.snapshots import answers, dataflow, models, names, runs, tangents, tapes
 from tfnb._src.snapshots.graphs import Graphs
 from tfnb._src.snapshots.lens import Lens
 from tfnb._src.snapshots.lineage import OpRecord
@@ -114,15 +114,21 @@ def at_object(
         return Snapshot(answers=(answers.about_queue(queue, name or "queue", thing.names),))
 
     leaves = list(names.leaves_of(thing, name))
-    if not leaves:
+    layers = (models.about_model(thing, name),) if names.is_from_keras(thing, "Layer") else ()
+    if not leaves and not layers:
         raise NothingToShow(
             f"There is nothing to show in this {type(thing).__name__}. tfnb shows tensors, "
             "variables, nests, modules, models and TensorArrays that hold any, tapes, "
             "tf.functions, concrete functions, graphs, queues and reports."
         )
     known.show(leaves)
-    containers = ((name, type(thing).__name__),) if name and leaves[0][0] != name else ()
-    return Snapshot(_named(known, lens, {}), tensors_left_out=known.left_out, containers=containers)
+    containers = ((name, type(thing).__name__),) if name and leaves and leaves[0][0] != name else ()
+    return Snapshot(
+        _named(known, lens, {}),
+        tensors_left_out=known.left_out,
+        containers=containers,
+        answers=layers,
+    )
 
 
 def _named(

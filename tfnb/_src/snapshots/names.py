@@ -70,7 +70,7 @@ def leaves_of(root: Any, name: str) -> Iterator[tuple[str, Any]]:
         if not pending:
             return
         path, thing, depth = pending.pop()
-        if _is_from_keras(thing, "Variable"):
+        if is_from_keras(thing, "Variable"):
             thing = vars(thing).get("_value")
         if issubclass(type(thing), _LEAVES) or composites.kind_of(thing):
             yield path.removeprefix("."), thing
@@ -83,7 +83,7 @@ def leaves_of(root: Any, name: str) -> Iterator[tuple[str, Any]]:
             pending += [(path + step, child, depth + 1) for step, child in reversed(children)]
 
 
-def _is_from_keras(thing: Any, base: str) -> bool:
+def is_from_keras(thing: Any, base: str) -> bool:
     """Keras is not imported for this: if it has not been, nothing can be one of its objects."""
     return "keras" in sys.modules and any(
         cls.__name__ == base and cls.__module__.startswith("keras.") for cls in type(thing).__mro__
@@ -99,7 +99,7 @@ def _children(thing: Any) -> Iterator[tuple[str, Any]]:
         yield from ((f"[{index}]", item) for index, item in enumerate(thing))
     elif isinstance(thing, dict):
         yield from ((f"[{key!r:.40}]", item) for key, item in thing.items())
-    elif _is_from_keras(thing, "Layer") or _is_from_keras(thing, "BaseOptimizer"):
+    elif is_from_keras(thing, "Layer") or is_from_keras(thing, "BaseOptimizer"):
         own = f"{thing.name}/"
         yield from ((f".{v.path.removeprefix(own)}", v) for v in thing.variables)
     elif isinstance(thing, Module) or type(thing).__module__ == "__main__":

@@ -122,7 +122,7 @@ class Recorder(GuardedObserver):
             nbytes,
             thread.passes[-1][1] if thread.passes else None,
         )
-        record.is_raw = True
+        record.is_raw, record.scope = True, state.name_scope
         record.keeps_values = bool(state.tapes) or execution.error is not None
         if execution.error is None:
             self.ops.add(record, nbytes + self._note_inputs(record))

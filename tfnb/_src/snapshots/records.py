@@ -295,7 +295,7 @@ class Amount:
     """A size or a time in an answer, with a bar for its share of `whole` if that is given."""
 
     value: float
-    unit: str  # "bytes" or "µs"
+    unit: str  # "bytes", "µs" or "count"
     whole: float = 0
 
 

@@ -221,7 +221,7 @@ class Scene:
     """A graph, folded in one way. A path names a node or a group; those in it go on from there."""
 
     drawing: Drawing
-    details: Details
+    details: Details | None
     omissions: str
     paths: tuple[str, ...]  # of the drawing's nodes
     open: tuple[str, ...]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from tfnb._src.snapshots.records import GraphNode, GraphSnapshot
 from tfnb.notebook._views import wording
 
-MIN_SCOPE = 3  # ops; fewer are easier to read as they are
+MIN_SCOPE = 3  # nodes; fewer are easier to read as they are
 MIN_REPEATED = 12
 MAX_PERIOD = 200
 MAX_LEVEL = 200  # members; more are cut into stretches
@@ -41,8 +41,6 @@ def nodes_of(member: Member) -> list[GraphNode]:
 
 def grouped(graph: GraphSnapshot) -> Sequence[Member]:
     """Returns the top level of a graph."""
-    if graph.kind != "traced":
-        return _tidied(graph.nodes)
     sides: tuple[list[GraphNode], ...] = [], []
     for node in graph.nodes:
         sides[node.is_gradient and node.role in ("op", "constant")].append(node)
@@ -68,7 +66,7 @@ def _level(nodes: Sequence[GraphNode], depth: int) -> Sequence[Member]:
         scopes[folders[depth] if len(folders) > depth else position].append(node)
     members: list[Member] = []
     for scope, inside in scopes.items():
-        if not isinstance(scope, str) or sum(node.role == "op" for node in inside) < MIN_SCOPE:
+        if not isinstance(scope, str) or sum(n.role != "constant" for n in inside) < MIN_SCOPE:
             members += inside
             continue
         inner = _level(inside, depth + 1) if depth < 20 else _tidied(inside)
@@ -105,7 +103,8 @@ def _with_repeats_folded(members: Sequence[Member]) -> Iterator[Member]:
     tail = units.pop()
     known: dict[object, int] = {}
     marks = [known.setdefault(_likeness(unit[-1]), len(known)) for unit in units]
-    following, seen = [0] * len(marks), {}  # type: ignore[var-annotated]
+    following = [0] * len(marks)  # the position of the next like op
+    seen: dict[int, int] = {}
     for position in reversed(range(len(marks))):
         following[position] = seen.get(marks[position], len(marks))
         seen[marks[position]] = position

@@ -89,6 +89,7 @@ def to_dot(picture: Outline, sideways: bool = False) -> str:
     spans = picture.spans()
     span = sum(spans)
     roomy = span <= _MAX_SPAN_WITH_LABELS
+    frame_of = {box: index for index, frame in enumerate(picture.frames) for box in frame.boxes}
     lines = [
         "digraph {",
         # The usual ranking can fail on frames that edges leave and come back to.
@@ -106,6 +107,9 @@ def to_dot(picture: Outline, sideways: bool = False) -> str:
             attributes.append(f"label={_blank(_width(arrow.label, SMALL_FONT) + 6, SMALL_FONT)}")
         if arrow.into_frame is not None:
             attributes.append(f"lhead=cluster{arrow.into_frame}, minlen=2")
+        elif len({0, frame_of[arrow.start], frame_of[arrow.end]}) == 3:
+            # The next layer's weights then fit under this layer, and its frame need not step aside.
+            attributes.append("minlen=2")
         lines.append(f"n{arrow.start} -> n{arrow.end} [{', '.join(attributes)}];")
     return "\n".join([*lines, "}"])
 

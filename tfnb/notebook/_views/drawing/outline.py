@@ -169,7 +169,7 @@ class _Outliner:
     def _add_arrows(
         self, graph: GraphSnapshot, places: dict[str, int], frames: dict[int, int]
     ) -> None:
-        picture, first_use, joined = self.picture, {}, set()  # type: ignore[var-annotated]
+        picture, first_use, joined = self.picture, dict[int, int](), set[tuple[int, int]]()
         for edge in graph.edges:
             if edge.start not in places or edge.end not in places:
                 continue

@@ -78,6 +78,8 @@ def _phrase(
     cell: str | Amount | SourceLine | TensorSnapshot | None, tone: Tone = "plain"
 ) -> Phrase:
     match cell:
+        case Amount(value, "count"):
+            return f"{value:,}"
         case Amount(value, unit):
             return wording.size(int(value)) if unit == "bytes" else wording.duration(value)
         case SourceLine():

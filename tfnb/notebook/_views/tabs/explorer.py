@@ -12,12 +12,13 @@ from tfnb.notebook._views import drawing, links, wording
 from tfnb.notebook._views.drawing.folding import Tree, can_fold
 from tfnb.notebook._views.drawing.grouping import Group, Member, nodes_of
 from tfnb.notebook._views.drawing.listing import listing
-from tfnb.notebook._views.drawing.outline import Box, outline
+from tfnb.notebook._views.drawing.outline import Box, Outline, outline
 from tfnb.notebook._views.parts import (
     GAP,
     Bar,
     Colouring,
     Details,
+    Drawing,
     Entry,
     Explorer,
     Heading,
@@ -39,8 +40,13 @@ MAX_INDEXED = 100_000
 _DEVICE_HUES = ("forward", "backward", "generate", "trace", "failed", "call")
 
 
-def describe(graph: GraphSnapshot, ops: links.Ops) -> Explorer:
-    """Describes a graph, folded as far as it must be to be read."""
+def describe(
+    graph: GraphSnapshot, ops: links.Ops, draw: Callable[[Outline, bool], Drawing] | None = None
+) -> Explorer:
+    """Describes a graph, folded as far as it must be to be read.
+
+    A view that has its own way to `draw` it also has its own details and colours.
+    """
     tree = Tree(graph)
     nodes = list(itertools.islice(tree.nodes(), MAX_INDEXED))
     overview = _census(graph.title, [node for _, node in nodes], "Click a node for its details.")
@@ -50,17 +56,21 @@ def describe(graph: GraphSnapshot, ops: links.Ops) -> Explorer:
         is_all = wanted == "all"
         opened = tree.opening(constants, True) if is_all else tree.fitting(wanted, constants)
         picture = outline(tree, opened, constants)
-        drawn = drawing.draw(picture, ops, sideways, listing(graph))
+        drawn = (
+            draw(picture, sideways)
+            if draw
+            else drawing.draw(picture, ops, sideways, listing(graph))
+        )
         pairs = zip(picture.boxes, drawn.node_keys, strict=True)
-        entries = tuple(Entry(keys, _details(box.member, ops)) for box, keys in pairs)
+        entries = (Entry(keys, _details(box.member, ops)) for box, keys in pairs)
         return Scene(
             drawing=drawn,
-            details=Details(entries, overview),
+            details=None if draw else Details(tuple(entries), overview),
             omissions=picture.omissions(),
             paths=tuple(box.path for box in picture.boxes),
             open=tuple(opened),
             constants=constants,
-            colourings=tuple(_colourings(picture.boxes)),
+            colourings=() if draw else tuple(_colourings(picture.boxes)),
         )
 
     constants = tree.is_small()
@@ -71,7 +81,7 @@ def describe(graph: GraphSnapshot, ops: links.Ops) -> Explorer:
         for path, node in nodes
     )
     folded = [path for path, top in tree.below(graph, "") if can_fold(top)]
-    likely: list[Any] = [[True, constants, opened], [False, not constants, opened]]
+    likely: list[Any] = [] if draw else [[True, constants, opened], [False, not constants, opened]]
     if folded:
         likely += [[False, constants, "all"], [False, constants, []]]
     for path in folded[:20]:

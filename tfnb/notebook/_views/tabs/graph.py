@@ -34,7 +34,13 @@ MAX_CHANGES = 300
 
 def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
     """Describes the graphs: the traces first, since eager code only calls them."""
-    graphs = sorted((g for g in snapshot.graphs if g.nodes), key=lambda g: g.kind != "traced")
+    graphs = [graph for graph in snapshot.graphs if graph.nodes]
+    # The largest function that was called is the one that the cell is about.
+    weight: dict[str, tuple[bool, int]] = {}
+    for graph in graphs:
+        own = bool(graph.calls), len(graph.nodes)
+        weight[graph.title] = max(weight.get(graph.title, own), own)
+    graphs.sort(key=lambda graph: (graph.kind == "traced", weight[graph.title]), reverse=True)
     shown = graphs[:MAX_GRAPHS]
     first, *others = labels = _labels(shown)
     options = [Option(first, _graph(shown[0], ops), _ops_in(shown[0]))]

@@ -73,7 +73,7 @@ def _headline(tape: TapeSnapshot) -> Part:
         f"{wording.count(len(tape.rows) - skipped, 'op')} recorded",
         f"{skipped:,} not recorded" if skipped else "",
         f"{tape.rows_left_out:,} more not listed" if tape.rows_left_out else "",
-        "forward mode keeps none" if tape.is_forward else f"{kept} kept for the backward pass",
+        "forward mode keeps no op" if tape.is_forward else f"{kept} kept for the backward pass",
         "persistent" if tape.persistent else "",
         f"the last of {tape.repeats:,} tapes opened on this line" if tape.repeats > 1 else "",
     )

@@ -8,10 +8,20 @@ from dataclasses import replace
 from tfnb._src.snapshots.records import TapeSnapshot, TensorSnapshot
 from tfnb.notebook._views import drawing, links, wording
 from tfnb.notebook._views.drawing.folding import Tree
-from tfnb.notebook._views.drawing.grouping import nodes_of
-from tfnb.notebook._views.drawing.outline import outline
-from tfnb.notebook._views.parts import Chart, Heading, Level, Part, Text, muted, remark, stack
-from tfnb.notebook._views.tabs import backward, phrases
+from tfnb.notebook._views.drawing.grouping import Group
+from tfnb.notebook._views.drawing.outline import Box, Outline, outline
+from tfnb.notebook._views.parts import (
+    Chart,
+    Drawing,
+    Heading,
+    Level,
+    Part,
+    Text,
+    muted,
+    remark,
+    stack,
+)
+from tfnb.notebook._views.tabs import backward, explorer, phrases
 from tfnb.notebook._views.tabs.tape_names import TapeNames
 
 MIN_DEPTH = 4
@@ -22,36 +32,46 @@ def graph(tape: TapeSnapshot, names: TapeNames, ops: links.Ops) -> Part:
     rows = {row.op: row for row in tape.rows}
     steps = [step for step in tape.steps[: backward.MAX_STEPS] if step.op in rows]
     gradients = {x.serial: g for x, g in tape.gradients if g is not None}
-    completed, passes = {}, {}
+    completed: dict[int, int] = {}
+    passes: dict[tuple[int, int], int] = {}  # the step at which a tensor's gradient leaves an op
     for number, step in enumerate(steps):
         given, results = backward.sides(tape, step, rows[step.op])
         gradients |= {x.serial: g for x, g in (results if tape.is_forward else given)}
         completed |= {x.serial: number for x, _ in results}
         passes |= {(x.serial, step.op): number for x, _ in (given if tape.is_forward else results)}
 
-    tree = Tree(tape.graph, is_flat=True)
-    picture = outline(tree, (), tree.is_small())
-    inputs = {x.serial: x for row in tape.rows for x in row.inputs}
-    serials = []
-    for box in picture.boxes:
-        (node,) = nodes_of(box.member)
+    tensors = {x.serial: x for row in tape.rows for x in (*row.inputs, *row.outputs)}
+
+    def annotate(box: Box) -> int:
+        """Returns the serial number of the tensor that the box gives."""
+        if isinstance(node := box.member, Group):
+            return 0
         row = None if node.op is None else rows.get(node.op)
-        tensor = row.outputs[0] if row and row.outputs else inputs.get(node.tensor or 0)
-        serials.append(tensor.serial if tensor else 0)
+        tensor = row.outputs[0] if row and row.outputs else tensors.get(node.tensor or 0)
         box.state = "faded" if row and row.skipped_because else ""
         if tensor is None or box.role == "tiny":
-            continue
+            return 0
         box.label = box.label or names.of(tensor)
         box.value = _words(tensor) if tensor.shape == () else ""
         if tensor.serial in gradients:
             box.gradient = f"∂ {_words(gradients[tensor.serial])}"
             box.step = completed.get(tensor.serial, 0)
-    picture.arrows = [
-        replace(a, step=passes.get((serials[a.start], nodes_of(picture.boxes[a.end].member)[0].op)))  # type: ignore[arg-type]
-        for a in picture.arrows
-    ]
-    drawn = drawing.draw(picture, ops, steps=tuple(f"op:{step.op}" for step in steps))
-    return stack(drawn, remark(picture.omissions()))
+        return tensor.serial
+
+    def draw(picture: Outline, sideways: bool) -> Drawing:
+        serials = list(map(annotate, picture.boxes))
+        makers = [getattr(box.member, "op", -1) for box in picture.boxes]
+        picture.arrows = [
+            replace(arrow, step=passes.get((serials[arrow.start], makers[arrow.end])))
+            for arrow in picture.arrows
+        ]
+        return drawing.draw(picture, ops, sideways, steps=tuple(f"op:{s.op}" for s in steps))
+
+    tree = Tree(tape.graph, is_flat=True)
+    if not tree.is_small() or any("/" in node.name for node in tape.graph.nodes):
+        return explorer.describe(tape.graph, ops, draw)
+    picture = outline(tree, (), constants=True)
+    return stack(draw(picture, False), remark(picture.omissions()))
 
 
 def _words(tensor: TensorSnapshot) -> str:
@@ -87,10 +107,10 @@ def sizes_by_depth(tape: TapeSnapshot, names: TapeNames, ops: links.Ops) -> Part
         Level(height(size), f"depth {depth}: {name} {wording.number(size)}", ops.keys(op))
         for depth, (size, name, op) in sorted(largest.items())
     )
-    scale = (f"1e{power}" if abs(power) > 3 else f"{10**power:g}" for power in (high, low))
+    top, bottom = (f"1e{power}" if abs(power) > 3 else f"{10**power:g}" for power in (high, low))
     return stack(
         Heading(muted("gradient size by depth (root mean square)")),
-        Chart(levels, *scale, start=names.target, end=f"{len(levels) - 1} ops back"),  # type: ignore[misc]
+        Chart(levels, top, bottom, names.target, f"{len(levels) - 1} ops back"),
     )
 
 
