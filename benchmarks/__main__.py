@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import platform
+import statistics
 import sys
 import textwrap
 from contextlib import ExitStack, closing
@@ -12,7 +13,7 @@ from contextlib import ExitStack, closing
 from benchmarks.budgets import BUDGETS, Budget
 from benchmarks.race import Outcome, race
 from benchmarks.worker import Failure, Worker
-from benchmarks.workloads import LARGE_OPS, WORKLOADS, Workload
+from benchmarks.workloads import LARGE_OPS, MEAN_TARGETS, WORKLOADS, Workload
 from tools.arguments import add_shared_options
 
 _RACE_ROW = "{:<44}{:>12}{:>12}{:>12}{:>9}{:>12}  {}"
@@ -43,14 +44,32 @@ def report_workloads(workloads: list[Workload], oracle: str, rounds: int) -> lis
     print(f"Microseconds a call, best of {rounds} rounds")
     print(_RACE_ROW.format("", "tfnb", "TensorFlow", "torch", "TF/tfnb", "tfnb/torch", "target"))
     pythons = {"tensorflow": oracle, "torch": sys.executable, "tfnb": sys.executable}
-    held = []
+    outcomes = []
     with ExitStack() as stack:
         workers = [stack.enter_context(closing(Worker(*side))) for side in pythons.items()]
         for workload in workloads:
             outcome = race(workload, workers, rounds)
             print(format_outcome(outcome), flush=True)
-            held.append(outcome.holds)
+            outcomes.append(outcome)
+    held = [outcome.holds for outcome in outcomes] + report_means(outcomes)
     print(", ".join(f"{w.runtime} {w.version}" for w in workers if w.version), end="\n\n")
+    return held
+
+
+def report_means(outcomes: list[Outcome]) -> list[bool]:
+    """Prints the geometric mean of each mode whose rows have all run."""
+    speedups = {outcome.workload: outcome.ratio("tensorflow", "tfnb") for outcome in outcomes}
+    held = []
+    for mode, target in MEAN_TARGETS.items():
+        rows = [each for each in WORKLOADS if each.mode == mode and not each.is_isolated]
+        ratios = [speedups.get(each) or 0 for each in rows if each.name != "traced: add, 4x4"]
+        if all(ratios):
+            mean = statistics.geometric_mean(ratios)
+            held.append(mean >= target)
+            verdict = f"{target}x {'holds' if held[-1] else 'MISSED'}"
+            print(
+                _RACE_ROW.format(f"{mode}: geometric mean", "", "", "", f"{mean:.2f}", "", verdict)
+            )
     return held
 
 

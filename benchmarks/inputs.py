@@ -44,3 +44,7 @@ def transformer_weights() -> list[Floats]:
 
 def rnn_weights() -> list[Floats]:
     return layers((16, 64), (64, 64), (64, 10))
+
+
+def wide_weights() -> list[Floats]:
+    return layers((16, 1024), *[(1024, 1024)] * 3, (1024, 10))

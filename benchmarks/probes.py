@@ -5,8 +5,10 @@ Usage: python -m benchmarks.probes NAME, which prints the figure.
 
 from __future__ import annotations
 
+import functools
 import gc
 import importlib
+import multiprocessing
 import sys
 import time
 import timeit
@@ -76,6 +78,29 @@ def open_tape_growth() -> float:
         growth = _megabytes_grown(lambda: tf.exp(tf.tanh(x * 2.0)) + x, 50_000)
     assert (tape.gradient(kept, x).numpy() == 2).all()
     return growth
+
+
+def peak_memory_over_torch() -> float:
+    """The rise in peak memory for a training step on 8,192 rows of four wide layers."""
+    context = multiprocessing.get_context("spawn")
+    with context.Pool(1, maxtasksperchild=1) as pool:
+        eager, traced, by_hand = pool.map(_peak_of_a_step, ["eager", "traced", "torch"], 1)
+    return max(eager, traced) / by_hand
+
+
+def _peak_of_a_step(way: str) -> float:
+    import resource
+
+    load_tensorflow("tfnb")
+    module = importlib.import_module(
+        "benchmarks.twins" if way == "torch" else "benchmarks.programs"
+    )
+    call = module.wide_step()
+    if way == "traced":
+        call = functools.partial(sys.modules["tensorflow"].function(call.func), *call.args)
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    timeit.timeit(call, number=2)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
 
 
 def _megabytes_grown(call: Callable[[], object], calls: int) -> float:

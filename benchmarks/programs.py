@@ -104,6 +104,15 @@ def mlp_step() -> partial[tf.Tensor]:
     return _training_step(model, inputs.mlp_weights(), *inputs.batch(64, 784))
 
 
+def wide_step() -> partial[tf.Tensor]:
+    def model(x: tf.Tensor, *variables: tf.Variable) -> tf.Tensor:
+        for w, b in zip(variables[::2], variables[1::2], strict=True):
+            x = tf.nn.relu(x @ w + b)
+        return x
+
+    return _training_step(model, inputs.wide_weights(), *inputs.batch(8192, 16))
+
+
 def cnn_step() -> partial[tf.Tensor]:
     def model(x: tf.Tensor, *variables: tf.Variable) -> tf.Tensor:
         k1, b1, k2, b2, w, b = variables

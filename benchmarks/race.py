@@ -44,7 +44,7 @@ def _race(workload: Workload, workers: Sequence[Worker], rounds: int) -> Outcome
     outcome = Outcome(workload)
     results: dict[str, Any] = {}
     for worker in workers:
-        if worker.runtime == "torch" and workload.mode in ("tracing", "large op"):
+        if worker.runtime == "torch" and workload.mode not in ("eager", "traced", "jit_compile"):
             continue  # these have no twin in eager torch
         try:
             results[worker.runtime] = worker.ask("prepare", workload.program, workload.mode)
@@ -52,7 +52,7 @@ def _race(workload: Workload, workers: Sequence[Worker], rounds: int) -> Outcome
             outcome.problems[worker.runtime] = str(failure)
 
     # Taking turns spreads a busy spell of the machine over all sides.
-    for worker in list(workers) * rounds:
+    for worker in list(workers) * (min(rounds, 2) if workload.mode == "cold start" else rounds):
         runtime = worker.runtime
         if runtime in results and runtime not in outcome.problems:
             best = outcome.seconds.pop(runtime, math.inf)

@@ -9,6 +9,7 @@ import gc
 import importlib
 import json
 import os
+import subprocess
 import sys
 import timeit
 import traceback
@@ -16,7 +17,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from benchmarks import large_ops
+from benchmarks import keras_programs, large_ops
 from benchmarks.workloads import Mode
 from tools.runtimes import load_tensorflow
 
@@ -27,6 +28,11 @@ CHECKED_CALLS = 3
 def build_call(runtime: str, program: str, mode: Mode) -> Callable[[], Any]:
     if mode == "large op":
         return large_ops.build(program)
+    if mode == "Keras":
+        return getattr(keras_programs, program)()
+    if mode == "cold start":
+        command = [sys.executable, "-m", keras_programs.__name__, runtime, program]
+        return lambda: float(subprocess.check_output(command))
     if runtime == "torch":
         return getattr(importlib.import_module("benchmarks.twins"), program)()
     call = getattr(importlib.import_module("benchmarks.programs"), program)()
@@ -36,6 +42,13 @@ def build_call(runtime: str, program: str, mode: Mode) -> Callable[[], Any]:
     if mode == "tracing":
         return lambda: function(call.func)(*call.args)
     return call
+
+
+def _first_rows(result: Any) -> Any:
+    if isinstance(result, float):
+        return result
+    array = result.numpy()
+    return (array[:16] if array.ndim else array).tolist()
 
 
 class Server:
@@ -53,11 +66,11 @@ class Server:
     def prepare(self, program: str, mode: Mode) -> list[Any]:
         """Set a workload up, warm it, and return the results of its first calls."""
         call = build_call(self.runtime, program, mode)
-        read = large_ops.sample if mode == "large op" else lambda y: y.numpy().tolist()
-        results = [read(call()) for _ in range(CHECKED_CALLS)]
+        read = large_ops.sample if mode == "large op" else _first_rows
+        results = [read(call()) for _ in range(1 if mode == "cold start" else CHECKED_CALLS)]
         # timeit turns the cycle collector off, but users pay for it.
         self.timer = timeit.Timer(call, setup=gc.enable)
-        self.calls, _ = self.timer.autorange()
+        self.calls = 1 if mode == "cold start" else self.timer.autorange()[0]
         return results
 
     def time(self) -> float:

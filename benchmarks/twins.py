@@ -84,6 +84,16 @@ def mlp_step() -> Callable[[], Tensor]:
     return _training_step(model, list(map(torch.tensor, inputs.mlp_weights())), x, labels)
 
 
+def wide_step() -> Callable[[], Tensor]:
+    def model(x: Tensor, *weights: Tensor) -> Tensor:
+        for w, b in zip(weights[::2], weights[1::2], strict=True):
+            x = torch.addmm(b, x, w).relu()
+        return x
+
+    x, labels = map(torch.tensor, inputs.batch(8192, 16))
+    return _training_step(model, list(map(torch.tensor, inputs.wide_weights())), x, labels)
+
+
 def cnn_step() -> Callable[[], Tensor]:
     def model(x: Tensor, *weights: Tensor) -> Tensor:
         k1, b1, k2, b2, w, b = weights

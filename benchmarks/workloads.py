@@ -8,7 +8,7 @@ from typing import Literal
 from benchmarks.large_ops import EXPRESSIONS
 
 # "traced" calls one tf.function again and again; "tracing" makes a new one for every call.
-Mode = Literal["eager", "traced", "jit_compile", "tracing", "large op"]
+Mode = Literal["eager", "traced", "jit_compile", "tracing", "large op", "Keras", "cold start"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Workload:
         return f"{self.mode}: {self.title}"
 
 
+_MODELS = ("mlp", "cnn", "lstm")
 WORKLOADS = [
     Workload("eager", "add, 4x4", "add", target=8),
     Workload("eager", "slice, scale, reshape, sum", "slice_and_sum", target=0.9),
@@ -43,5 +44,10 @@ WORKLOADS = [
     Workload("tracing", "500 small ops and their first run", "chain", target=5),
     Workload("eager", "mirrored MLP step, 2 CPUs", "mirrored_step", target=1, is_isolated=True),
     Workload("traced", "mirrored MLP step, 2 CPUs", "mirrored_step", target=1, is_isolated=True),
+    *(Workload("Keras", f"an epoch of the {m.upper()}", m, target=1) for m in _MODELS),
+    Workload("cold start", "to a first result", "first_result", target=2),
+    *(Workload("cold start", f"to an epoch of the {m.upper()}", m, target=2) for m in _MODELS),
 ]
+# The least geometric mean of the speed-ups of a mode's rows, leaving out the bare call of a trace.
+MEAN_TARGETS = {"eager": 5, "traced": 2, "jit_compile": 1}
 LARGE_OPS = [Workload("large op", title, title, target=0.5) for title in EXPRESSIONS]

@@ -4,6 +4,7 @@ Either half works on tfnb and on TensorFlow, so one can run what the other has p
 """
 
 import dataclasses
+import importlib
 
 import numpy as np
 
@@ -52,6 +53,13 @@ def unpack(tf, parcel):
     """The function of a parcel, and its inputs."""
     message = type(tf.Graph().as_graph_def()).FromString(parcel.graph_def)
     variables = {name: tf.Variable(value) for name, value in parcel.variables.items()}
+
+    if tf.__name__ == "tensorflow":
+        # Inside tf.function, TensorFlow does not find the functions even of its own GraphDefs.
+        context = importlib.import_module("tensorflow.python.eager.context").context()
+        for function in message.library.function:
+            if not context.has_function(function.signature.name):
+                context.add_function_def(function)
 
     @tf.function(autograph=False)
     def imported(*inputs):

@@ -155,7 +155,7 @@ add(
     IMAGES,
 )
 add(
-    "MaxNumBoundingBoxes(3)",
+    "MaxNumBoundingBoxes(3, bounding_box_format='xyxy')",
     {"images": IMAGES, "bounding_boxes": {"boxes": floats(4, 2, 4), "labels": ints(4, 2)}},
 )
 add("MelSpectrogram(32, 8, sampling_rate=8000, num_mel_bins=4)", floats(2, 64))

@@ -1,6 +1,5 @@
 """Findings about Keras models point at the user's line, and name the layer."""
 
-
 from tests.findings.programs import check, each_program, new_namespace
 
 DATA = """

@@ -126,7 +126,14 @@ def _convert(argument: Argument, value: Any, wanted: Any, name: str | None) -> T
     is_python = not isinstance(value, (np.ndarray, np.generic))
     is_index = is_python and argument.accepted <= dtypes.INTEGER
     is_empty = is_index and hasattr(value, "__len__") and len(value) == 0
-    return convert_to_tensor(value, dtypes.int32 if is_empty else None, name=name)
+    has_floats = (
+        argument.is_index and isinstance(value, (list, tuple)) and any(map(_is_float, value))
+    )
+    return convert_to_tensor(value, dtypes.int32 if is_empty or has_floats else None, name=name)
+
+
+def _is_float(item: Any) -> bool:
+    return isinstance(item, Operand) and item._dtype.is_floating
 
 
 def _wrong_dtype(

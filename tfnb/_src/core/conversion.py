@@ -140,6 +140,8 @@ def to_indices(value: Any, depth: int = 0) -> Any:
     tensor = convert_to_tensor(value)
     if isinstance(tensor, SymbolicTensor):
         raise TypeError(tensor.out_of_scope())
+    if depth and isinstance(value, Operand) and tensor._dtype.is_floating:
+        tensor = hooks.cast(tensor, DstT=dtypes.int32)  # as any tensor in a list may be
     if not tensor._dtype.is_integer and math.prod(tensor._value.shape):
         raise errors.invalid_argument(f"Axes, sizes and indices must be integers, not {value!r}.")
     for observer in observers:

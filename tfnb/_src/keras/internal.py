@@ -18,7 +18,9 @@ from tfnb._src.values import trackable
 
 
 class TensorLike:
-    """A base of Keras's variables. What makes them tensors to tfnb is their `__tf_tensor__`."""
+    """A base of Keras's variables. Their `__tf_tensor__` is what ops use."""
+
+    is_tensor_like = True
 
 
 def smart_cond(pred: Any, true_fn: Any = None, false_fn: Any = None, name: Any = None) -> Any:

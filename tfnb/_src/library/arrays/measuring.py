@@ -87,7 +87,7 @@ def is_tensor(x: Any) -> bool:
     """
     if isinstance(x, nest.CompositeTensor):
         return not hasattr(x, "element_spec")  # a dataset, an iterator or an optional is none
-    return isinstance(x, Operand) or hasattr(type(x), "__tf_tensor__")
+    return isinstance(x, Operand) or bool(getattr(type(x), "is_tensor_like", False))
 
 
 def is_symbolic_tensor(tensor: Any) -> bool:
