@@ -1,11 +1,15 @@
 """Convolutions and poolings that TensorFlow's CPU kernels refuse or get wrong."""
 
+import functools
+
 import numpy as np
 import pytest
+import torch
 
 import tfnb as tf
 from tests.cases import checks
 from tests.cases.table import Table, floats
+from tfnb._src.ops.pooling import MaxPool
 
 IMAGES, FILTERS = floats(2, 4, 5, 2), floats(2, 3, 2, 4)
 
@@ -90,3 +94,9 @@ def test_the_gradient_ops_that_stand_directly_under_tf():
     functions = tf.conv2d_backprop_input_v2, tf.conv2d_backprop_filter_v2
     for function, gradient in zip(functions, tape.gradient(y, [x, w], y), strict=True):
         np.testing.assert_array_equal(function(x, w, y, [1, 2, 2, 1], "SAME"), gradient)
+
+
+def test_max_pooling_runs_under_vmap():
+    pool = functools.partial(MaxPool.kernel, ksize=(1, 2, 2, 1), strides=(1,) * 4, padding="SAME")
+    images = torch.tensor(IMAGES)
+    assert torch.equal(torch.vmap(pool)(images[:, None])[:, 0], pool(images))

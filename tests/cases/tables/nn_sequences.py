@@ -49,8 +49,8 @@ for combiner in ("sum", "mean", "sqrtn", "max"):
         table.add("", BAGS.format(1) + call + " + 0", t=floats(4, 2), w=floats(4, low=0.5))
 for arguments in (
     "",
-    "ids.with_values(w + 0), default_id=2",
-    "ids.with_values(w + 0), 'sum', max_norm=1.0",
+    "ids.with_values(w), default_id=2",
+    "ids.with_values(w), 'sum', max_norm=1.0",
 ):
     call = f"tf.nn.safe_embedding_lookup_sparse(t, ids, {arguments})"
     table.add("", BAGS.format(-1) + call, t=floats(4, 2), w=[1.0, 2.0, -1.0, 0.5])

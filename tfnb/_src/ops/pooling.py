@@ -73,6 +73,11 @@ def pooled_shape(input: TensorShape, *others: Any, data_format: str, **attrs: An
     return in_format([batch, channels, *pooled], data_format)
 
 
+def _runs_plainly() -> bool:
+    """Under torch.compile and torch.vmap, a kernel can neither look at values nor keep them."""
+    return not (torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active())
+
+
 def _contest(
     input: torch.Tensor, plan: _Plan, data_format: str
 ) -> tuple[torch.Tensor, torch.Tensor]:
@@ -82,7 +87,7 @@ def _contest(
         return pool(plan.sliding.pad(images, torch.iinfo(images.dtype).min), *plan.window)
     # In torch a NaN wins its window. In TensorFlow it counts as the lowest finite number. Where
     # it is cheap to look, the copy that mends this is made only if it is needed.
-    if images.is_cpu and not torch.compiler.is_compiling():
+    if images.is_cpu and _runs_plainly():
         largest, winners = pool(plan.sliding.pad(images, -math.inf), *plan.window)
         if math.isfinite(largest.sum()):
             return largest, winners
@@ -112,7 +117,7 @@ def MaxPool(
         return input.new_zeros(plan.output)
     largest, winners = _contest(input, plan, data_format)
     output: Any = from_torch(largest, data_format)
-    if not torch.compiler.is_compiling():
+    if _runs_plainly():
         output._contest = plan, winners  # finding them again would be most of MaxPoolGrad's work
     return output
 

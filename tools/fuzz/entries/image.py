@@ -199,7 +199,7 @@ table.add(
     lambda d: call(
         images=image(d, 0, SINGLE, [2]),
         transforms=d.array(SINGLE, [d.int(1, 2), 8], (-2, 2))
-        * np.float32([1, 1, 2, 1, 1, 2, 0.03, 0.03])
+        * np.array([1, 1, 2, 1, 1, 2, 0.03, 0.03], SINGLE)
         + np.float32(0.0013),
         output_shape=pair(d),
         fill_value=0.5,

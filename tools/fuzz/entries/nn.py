@@ -77,14 +77,15 @@ add("in_top_k", lambda d: call(*labelled(d, 2), d.int(0, 3)))
 add("moments sufficient_statistics", lambda d: call(x := d.tensor(WIDE), d.axes(x), None, d.flag()))
 add("weighted_moments", lambda d: call(x := finite(d), d.axes(x), d.partner(x, (0, 2)), d.flag()))
 add("normalize_moments", lambda d: call(x := finite(d), like(d, x), like(d, x), d.pick(None, x)))
-add(
-    "batch_normalization",
-    lambda d: call(x := finite(d), *[d.partner(x, (0.1, 2)) for _ in range(4)], 0.01),
-)
-add(
-    "batch_norm_with_global_normalization",
-    lambda d: call(x := finite(d), *[d.partner(x, (0.1, 2)) for _ in range(4)], 0.01, d.flag()),
-)
+
+
+def statistics(d: Draw) -> list[Any]:
+    x = finite(d)
+    return [x, *[d.partner(x, (0.1, 2)) for _ in range(4)], 0.01]
+
+
+add("batch_normalization", lambda d: call(*statistics(d)))
+add("batch_norm_with_global_normalization", lambda d: call(*statistics(d), d.flag()))
 add("lrn", lambda d: call(images(d, channels=5), d.int(0, 6), 1.5, 0.5, d.pick(0.5, 0.75, 1)))
 add(
     "embedding_lookup",
@@ -182,7 +183,7 @@ add(
         sizes(d, n, 2),
         d.pick("MAX", "AVG"),
         padding=padding(d),
-        **{d.pick("strides", "dilations"): sizes(d, n, 2)},
+        **{d.pick("strides", "dilations"): sizes(d, n, 2)},  # type: ignore[has-type, unused-ignore]
     ),
 )
 add(
@@ -215,7 +216,8 @@ def frames(d: Draw) -> tuple[np.ndarray, np.ndarray]:
 def spelled(d: Draw) -> Any:
     logits, lengths = frames(d)
     labels, counts = d.array("int32", [2, 3], (1, 2)), d.array("int32", [2], (0, 3))
-    return call(labels, logits, counts, lengths)
+    # TensorFlow's loss for labels that cannot fit in their frames is an artefact.
+    return call(labels, logits, counts, np.maximum(lengths, 2 * counts - 1))
 
 
 add("ctc_loss", spelled, tolerance=10)
@@ -244,10 +246,10 @@ def sampled(d: Draw) -> Any:
 
 def bags(d: Draw, lowest: int) -> Any:
     places = np.argwhere(d.array("bool", [3, 3])).tolist() or [[1, 1]]
-    ids, weights = ([d.int(low, 3) for _ in places] for low in (lowest, -1))
+    numbers, shares = ([d.int(low, 3) for _ in places] for low in (lowest, -1))
     ids, weights = (
         Code(f"tf.SparseTensor({places}, {each}, [3, 3])")
-        for each in (ids, [w / 2 for w in weights])
+        for each in (numbers, [w / 2 for w in shares])
     )
     return call(
         d.array(SINGLE, [4, *d.shape(1, 2, False)], "finite"),

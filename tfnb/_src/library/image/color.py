@@ -61,7 +61,7 @@ def convert_image_dtype(
     return cast(image, new, name=name)
 
 
-def _mixed(images: Any, matrix: list[list[float]]) -> Tensor:
+def _mixed(images: Any, matrix: Any) -> Tensor:
     images = convert_to_tensor(images)
     return tensordot(images, convert_to_tensor(matrix, images.dtype), [[-1], [0]])
 

@@ -40,7 +40,7 @@ def transpose(image: Any, name: str | None = None) -> Tensor:
     image = as_images(image)
     rank = rank_of(image)
     order = arrays.concat([Range(0, rank - 3, 1), [rank - 2, rank - 3, rank - 1]], 0)
-    return arrays.transpose(image, order, name=name)
+    return arrays.transpose(image, order, name=name or "transpose")
 
 
 @overloadable
@@ -134,7 +134,8 @@ def resize_with_crop_or_pad(image: Any, target_height: Any, target_width: Any) -
         gaps = [target - size for target, size in zip(targets, sizes, strict=True)]
         kept = [size - _not_negative(-gap) for size, gap in zip(sizes, gaps, strict=True)]
         middle = crop_to_bounding_box(batch, *[_not_negative(-gap // 2) for gap in gaps], *kept)
-        return pad_to_bounding_box(middle, *[_not_negative(gap // 2) for gap in gaps], *targets)
+        top, left = (_not_negative(gap // 2) for gap in gaps)
+        return pad_to_bounding_box(middle, top, left, *targets)
 
     return as_batch(as_images(image), fitted)
 

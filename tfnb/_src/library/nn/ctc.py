@@ -168,6 +168,7 @@ def ctc_unique_labels(labels: Any, name: str | None = None) -> list[Tensor]:
     [[[3, 4, 0, 0]], [[0, 1, 1, 0]]]
     """
     labels = cast(labels, dtypes.int64)
+    labels = arrays.ensure_shape(labels, [None, None])
     firsts = argmax(cast(labels[:, :, None] == labels[:, None, :], dtypes.int32), 2)
     keep = firsts == range(arrays.shape(labels, dtypes.int64)[1])
     kept, ranks = packed_left(labels, keep), cumsum(cast(keep, dtypes.int32), 1, exclusive=True)

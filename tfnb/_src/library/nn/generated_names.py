@@ -115,7 +115,7 @@ def extract_volume_patches(
     if len(ksizes) != 5 or len(strides) != 5:
         raise refusal("`ksizes` and `strides` must have 5 items each.")
     batch, depth, *plane = axis_sizes(volumes, 5)
-    attrs = {"rates": (1, 1, 1, 1), "padding": padding}
+    attrs: dict[str, Any] = {"rates": (1, 1, 1, 1), "padding": padding}
     # First within each plane, and then through the planes.
     flat = ExtractImagePatches(
         reshape(volumes, [batch * depth, *plane]),

@@ -40,7 +40,11 @@ def dilation2d(
     check_shapes(filters=(filters, [None, None, images.shape[3]]))
     filters.shape[:2].assert_is_fully_defined()
     height, width, channels = axis_sizes(filters, 3)
-    attrs = {"ksizes": (1, height, width, 1), "strides": tuple(strides), "rates": tuple(dilations)}
+    attrs: dict[str, Any] = {
+        "ksizes": (1, height, width, 1),
+        "strides": tuple(strides),
+        "rates": tuple(dilations),
+    }
 
     def windows(x: Tensor) -> Tensor:
         patches = ExtractImagePatches(x, padding=padding, **attrs)

@@ -12,7 +12,7 @@ from tfnb._src.library import arrays
 from tfnb._src.library.math import cast, matmul, range, reduce_any, reduce_max, reduce_sum
 from tfnb._src.library.nn import losses
 from tfnb._src.library.nn.embeddings import embedding_lookup
-from tfnb._src.library.nn.sizes import check_shapes
+from tfnb._src.library.nn.sizes import check_shapes, refusal
 from tfnb._src.library.random.candidates import log_uniform_candidate_sampler
 from tfnb._src.ops.powers import Log
 
@@ -39,7 +39,11 @@ def compute_accidental_hits(
     >>> hits.indices.numpy().tolist(), hits.ids.numpy().tolist()
     ([1], [0])
     """
-    true, drawn = (convert_to_tensor(x, dtypes.int64) for x in (true_classes, sampled_candidates))
+    true, drawn = (
+        convert_to_tensor(x, dtype_hint=dtypes.int64) for x in (true_classes, sampled_candidates)
+    )
+    if {true.dtype, drawn.dtype} != {dtypes.int64}:
+        raise refusal(f"The classes must be int64, not {true.dtype.name} and {drawn.dtype.name}.")
     check_shapes(true_classes=(true, [None, num_true]), sampled_candidates=(drawn, [None]))
     places = arrays.where(true[:, :, None] == drawn, range(arrays.size(drawn, dtypes.int64)), -1)
     places = reduce_max(places, 2)
@@ -69,6 +73,8 @@ def _sampled_problem(
             labels, num_true, num_sampled, True, num_classes, seed
         )
     drawn, true_counts, drawn_counts = map(arrays.stop_gradient, sampled_values)
+    if removes_hits:
+        check_shapes(labels=(labels, [None, num_true]))
     labels, drawn = arrays.reshape(labels, [-1, num_true]), cast(drawn, dtypes.int64)
 
     def rows(table: Any, ids: Tensor) -> Tensor:

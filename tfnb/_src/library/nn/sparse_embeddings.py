@@ -99,12 +99,12 @@ def safe_embedding_lookup_sparse(
     """
     ids, weights = _bags(sparse_ids, sparse_weights)
     outer, keep = ids.dense_shape[:-1], ids.values >= 0
-    if weights is not None:
-        keep = keep if combiner == "sum" else keep & (weights > 0)
-        weights = arrays.gather(weights, arrays.where(keep)[:, 0])
-    steps = Cumprod(outer, 0, exclusive=True, reverse=True)
-    bags = arrays.boolean_mask(reduce_sum(ids.indices[:, :-1] * steps, 1), keep)
-    found = embedding_lookup(embedding_weights, arrays.boolean_mask(ids.values, keep), max_norm)
+    if weights is not None and combiner != "sum":
+        keep &= arrays.reshape(weights, [-1]) > 0
+    kept, steps = arrays.where(keep)[:, 0], Cumprod(outer, 0, exclusive=True, reverse=True)
+    weights = None if weights is None else arrays.gather(weights, kept)
+    bags = arrays.gather(reduce_sum(ids.indices[:, :-1] * steps, 1), kept)
+    found = embedding_lookup(embedding_weights, arrays.gather(ids.values, kept), max_norm)
     count = reduce_prod(outer)
     rows = _combined(found, weights, bags, count, combiner or "mean", name)
     if default_id is not None:

@@ -36,7 +36,8 @@ def _extremes(red: Any, green: Any, blue: Any) -> tuple[torch.Tensor, torch.Tens
     return value, value - red.minimum(green).minimum(blue)
 
 
-def _hue(red: Any, green: Any, blue: Any, value: Any, spread: Any) -> torch.Tensor:
+def _hue(planes: tuple[torch.Tensor, ...], value: Any, spread: Any) -> torch.Tensor:
+    red, green, blue = planes
     unit = 1 / spread * (1 / 6)
     others = torch.where(green == value, unit * (blue - red) + 2 / 6, unit * (red - green) + 4 / 6)
     hue = torch.where(spread > 0, torch.where(red == value, unit * (green - blue), others), 0)
@@ -56,7 +57,7 @@ def RGBToHSV(images: T) -> T:
     planes = _planes(images)
     value, spread = _extremes(*planes)
     saturation = torch.where(value > 0, spread / value, 0)
-    return torch.stack([_hue(*planes, value, spread), saturation, value], -1)
+    return torch.stack([_hue(planes, value, spread), saturation, value], -1)
 
 
 @RGBToHSV.gradient
@@ -87,7 +88,7 @@ def AdjustHue(images: T, delta: Host[Float32]) -> T:
     """Turns the colour wheel. The largest and the smallest channel keep their values."""
     planes = _planes(images.float(), 3)
     value, spread = _extremes(*planes)
-    hue, lowest = _hue(*planes, value, spread).add_(delta), value - spread
+    hue, lowest = _hue(planes, value, spread).add_(delta), value - spread
     turned = [pure.mul_(spread).add_(lowest) for pure in _pure_colors(hue.sub_(hue.floor()))]
     return torch.stack(turned, -1).to(images.dtype)
 
@@ -97,7 +98,7 @@ def AdjustSaturation(images: T, scale: Host[Float32]) -> T:
     """Multiplies the saturation, which stays between 0 and 1."""
     planes = _planes(images.float(), 3)
     value, spread = _extremes(*planes)
-    stretch = (value / spread).nan_to_num_(0).clamp_(0, max(scale, 0))
+    stretch = (value / spread).nan_to_num_(0).clamp_(0, max(float(scale), 0))
     return torch.stack([(plane - value).mul_(stretch).add_(value) for plane in planes], -1).to(
         images.dtype
     )
