@@ -86,6 +86,7 @@ class Draw:
             return np.array(random.random(shape) < 0.5)
         at_edges = random.random(shape) < (0.4 if values == "any" and self.flag() else 0)
         low, high = (-4, 4) if isinstance(values, str) else values
+        high = max(low, high)
         if values == "distinct":
             count = int(np.prod(shape))
             steps = (random.permutation(count) - count // 2).reshape(shape)

@@ -76,7 +76,8 @@ class Fork:
 
     def _start(self) -> Connection:
         ours, theirs = multiprocessing.Pipe()
-        if os.fork():
+        self.child = os.fork()
+        if self.child:
             theirs.close()
             return ours
         ours.close()
@@ -96,7 +97,9 @@ class Fork:
             try:
                 answers.append(self.pipe.recv())
             except EOFError:
-                answers.append({"values": ("abort", f"it ended with status {os.wait()[1]}")})
+                answers.append(
+                    {"values": ("abort", f"it ended with status {os.waitpid(self.child, 0)[1]}")}
+                )
                 self.pipe = self._start()
                 self.pipe.send(requests[len(answers) :])
         return answers

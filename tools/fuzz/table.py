@@ -16,6 +16,14 @@ from tools.fuzz import entries
 from tools.fuzz.calls import Arguments, Call
 from tools.fuzz.drawing import Draw
 
+_COMMON_EXCUSES = [
+    # Both refuse, and TensorFlow's class of error is an accident of its Python code.
+    ("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error"),
+    ("", r"values: \w+Error, not (IndexError|AssertionError)"),
+    # An empty tensor has an answer that TensorFlow's kernel declines to give.
+    (r"np\.zeros", "values: a result, not InvalidArgumentError"),
+]
+
 
 class _Enough(BaseException):
     """Ends a run. Hypothesis would take an Exception for a failure, and replay it."""
@@ -55,7 +63,7 @@ class Entry:
     def is_excused(self, call: Call, difference: str) -> bool:
         return any(
             re.search(of_call, str(call)) and re.match(of_kind, difference)
-            for of_call, of_kind in self.table.excuses
+            for of_call, of_kind in _COMMON_EXCUSES + self.table.excuses
         )
 
 

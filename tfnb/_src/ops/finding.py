@@ -43,6 +43,10 @@ def Unique(x: T, *, out_idx: DType = dtypes.int32) -> tuple[T, OutIdx]:
 
 
 def _distinct_numbers(x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    if x.dtype in (torch.int32, torch.int64) and x.is_cpu and len(x):
+        low, high = map(int, x.aminmax())
+        if high - low < 4 * len(x):
+            return _distinct_ids(x, (x - low).long(), high - low + 1)
     # A stable sort leaves the first appearance of each value at the head of its run.
     ordered, origins = x.sort(stable=True)
     starts_run = torch.ones_like(x, dtype=torch.bool)
@@ -51,6 +55,14 @@ def _distinct_numbers(x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     places = torch.empty_like(origins)
     places[origins] = runs.argsort()[starts_run.cumsum(0) - 1]
     return x[firsts], places
+
+
+def _distinct_ids(x: torch.Tensor, ids: torch.Tensor, count: int) -> tuple[Any, torch.Tensor]:
+    """Integers that lie close together index a table, which is far quicker than sorting them."""
+    table = ids.new_full([count], len(x)).scatter_reduce_(0, ids, torch.arange(len(x)), "amin")
+    firsts = table[table < len(x)].sort()[0]
+    table[ids[firsts]] = torch.arange(len(firsts))
+    return x[firsts], table.index_select(0, ids)
 
 
 def _distinct_strings(x: np.ndarray) -> tuple[np.ndarray, torch.Tensor]:

@@ -95,6 +95,9 @@ def _declare(rank: int) -> tuple[OpDef, ...]:
     real.shape(lambda input, lengths, **_: _real_shape(input, lengths, rank, is_forward=True))
     to_real.shape(lambda input, lengths, **_: _real_shape(input, lengths, rank, is_forward=False))
 
+    if rank == 3:  # TensorFlow gives the real ones no gradient
+        return forward, inverse, real, to_real
+
     @real.gradient
     def _(upstream: Tensor, input_shape: gradient_rule.Shape, fft_length: Any) -> Tensor:
         parts = upstream.dtype.real_dtype

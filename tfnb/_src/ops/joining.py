@@ -3,6 +3,7 @@
 import functools
 from typing import Annotated, Any
 
+import numpy as np
 import torch
 
 from tfnb._src.base import dtypes
@@ -17,6 +18,7 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.finding import Where
 from tfnb._src.ops.indexed_slices import IndexedSlices, densified
+from tfnb._src.ops.large import is_large
 from tfnb._src.ops.slicing import in_dtype_of
 
 Tlen = Annotated[torch.Tensor, "Tlen"]
@@ -44,6 +46,10 @@ def ConcatV2(values: list[T], axis: Host[Tidx]) -> T:
     for value in values:
         if value.ndim != rank:  # torch would skip an empty vector
             raise ValueError("Cannot concatenate")
+    if is_large(values[0], 2**21):
+        # NumPy asks for huge pages. At this size, faulting small ones in takes longer than copying.
+        arrays = [value.numpy(force=True) for value in values]
+        return torch.from_numpy(np.concatenate(arrays, _single(axis)))
     return torch.cat(values, _single(axis))
 
 
@@ -154,4 +160,5 @@ def _share(total: int | None, count: int) -> Any:
 
 @Split.gradient
 def _(upstream: list[Tensor], split_dim: Any) -> tuple[None, Tensor]:
-    return None, ConcatV2(upstream, split_dim)
+    # TensorFlow's ConcatV2 takes at least two.
+    return None, ConcatV2(upstream, split_dim) if len(upstream) > 1 else upstream[0]

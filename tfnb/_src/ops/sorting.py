@@ -3,6 +3,7 @@
 import math
 from typing import Annotated, Any
 
+import numpy as np
 import torch
 
 from tfnb._src.base import dtypes
@@ -14,6 +15,7 @@ from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T, Tidx
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.gathering import GatherV2, sent_back
+from tfnb._src.ops.large import is_large
 
 Position = Annotated[torch.Tensor, "output_type"]
 Count = Annotated[torch.Tensor, "Tk"]
@@ -24,23 +26,30 @@ _SHORT_INDEX = INDEX | {dtypes.int16}
 _SORT_UP_TO = 2048  # elements; for so few, sorting them all is the quickest way
 
 
-def _contenders(input: torch.Tensor, dimension: int, loser: float) -> torch.Tensor:
-    """The input as torch must see it. A NaN never wins, where in torch it always does."""
+def _winners(input: torch.Tensor, dimension: int, largest: bool) -> torch.Tensor:
+    """Where the extremes are. A NaN never wins, where in torch and NumPy it always does."""
     if input.shape[positive_axis(dimension, input.ndim)] == 0:
         raise ValueError(f"Reduction axis {dimension} is empty in shape {list(input.shape)}")
-    return input.nan_to_num(loser, math.inf, -math.inf) if input.is_floating_point() else input
+    if is_large(input) and input.stride(dimension) == 1:  # NumPy is ten times as fast at this
+        find = np.argmax if largest else np.argmin
+        places = torch.from_numpy(find(input.numpy(force=True), dimension, keepdims=True))
+        if not input.gather(dimension, places).isnan().any():
+            return places.squeeze(dimension)
+    if input.is_floating_point():
+        input = input.nan_to_num(-math.inf if largest else math.inf, math.inf, -math.inf)
+    return (input.max(dimension) if largest else input.min(dimension))[1]
 
 
 @op(T=_ORDERED, Tidx=INDEX, output_type=_SHORT_INDEX | {dtypes.uint16}, unsigned=same_order)
 def ArgMax(input: T, dimension: Host[Tidx], *, output_type: DType = dtypes.int64) -> Position:
     """The index of the first largest element along an axis."""
-    return _contenders(input, dimension, -math.inf).max(dimension)[1].to(output_type._torch)
+    return _winners(input, dimension, largest=True).to(output_type._torch)
 
 
 @op(T=_ORDERED, Tidx=INDEX, output_type=INDEX, unsigned=same_order)
 def ArgMin(input: T, dimension: Host[Tidx], *, output_type: DType = dtypes.int64) -> Position:
     """The index of the first smallest element along an axis."""
-    return _contenders(input, dimension, math.inf).min(dimension)[1].to(output_type._torch)
+    return _winners(input, dimension, largest=False).to(output_type._torch)
 
 
 @ArgMax.no_gradient().shape

@@ -11,6 +11,7 @@ from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Host, T
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.large import is_large
 
 Tperm = Annotated[torch.Tensor, "Tperm"]
 
@@ -19,9 +20,15 @@ Tperm = Annotated[torch.Tensor, "Tperm"]
 def Transpose(x: T, perm: Host[Tperm]) -> T:
     """Axis `i` of the result is axis `perm[i]` of the input."""
     try:
-        return torch.permute(x, perm)
+        view = torch.permute(x, perm)
     except RuntimeError:
         raise ValueError(f"The permutation {perm} must name each axis once") from None
+    # Rows that lie whole pages apart share a line of the cache, so reading across them is slow.
+    return (
+        view.contiguous()
+        if x.ndim == 2 and is_large(x, 2**20) and not view.stride(1) % 1024
+        else view
+    )
 
 
 @Transpose.shape

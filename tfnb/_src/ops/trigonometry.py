@@ -8,6 +8,7 @@ from tfnb._src.core.op_def import OpDef, op
 from tfnb._src.core.signature import T
 from tfnb._src.ops import shape_rules
 from tfnb._src.ops.elementwise import broadcasting_gradients, conjugate, fused_gradient, unary
+from tfnb._src.ops.large import is_large
 from tfnb._src.ops.powers import Reciprocal, Sqrt, Square
 
 Sin: OpDef = unary("Sin", torch.sin, INEXACT, derivative=lambda x: Cos(x))
@@ -36,7 +37,8 @@ MAX_NUMPY_ELEMENTS = 2**15
 @Tanh.kernel_for([float32, float64])
 def _(x: torch.Tensor) -> torch.Tensor:
     # NumPy's is up to six times as fast on one core. Generated code calls it directly.
-    if x.numel() > MAX_NUMPY_ELEMENTS or not x.is_cpu or type(x) is not torch.Tensor:
+    is_small = x.numel() <= MAX_NUMPY_ELEMENTS and x.is_cpu and type(x) is torch.Tensor
+    if not is_small and not (is_large(x, MAX_NUMPY_ELEMENTS) and torch.get_num_threads() <= 4):
         return torch.tanh(x)
     return torch.from_numpy(np.asarray(np.tanh(x.numpy())))
 

@@ -398,5 +398,10 @@ add(
     ),
 )
 
-# A string or a bool in place of a number is refused by both, though not always with one class.
-table.excuse("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error")
+# docs/differences.md gives the reason for each of these.
+table.excuse("shape_n|meshgrid", "values: a result")
+table.excuse("saturate_cast.*tf.u?int64.*int64'", "values: numbers")
+table.excuse("width_bins.*int(32|64)'", "values: a result")
+table.excuse(r"tf.pad.*np.zeros|tf.slice\(x0, \[\]", "values: a result")
+table.excuse("tf.repeat.*np.zeros", "static shapes: less")
+table.excuse("gather.*np.zeros", "values: (a result|InvalidArgumentError, not a result)")

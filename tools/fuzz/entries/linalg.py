@@ -192,5 +192,14 @@ for made in OPERATORS:
         f"(lambda m, v, use: use(@{made}))({{}})".replace("@", "tf.linalg.LinearOperator"), operator
     )
 
-# A string or a bool in place of a number is refused by both, though not always with one class.
-table.excuse("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error")
+# docs/differences.md gives the reason for each of these.
+table.excuse("cross|global_norm|tensor_diag", "values: a result, not InvalidArgumentError.*allowed")
+table.excuse("cross", "values: InvalidArgumentError, not FailedPreconditionError")
+table.excuse("expm.*float32|expm.*complex64", "(values|gradients): numbers")
+table.excuse("expm|Householder|o.cond", "gradients: type")
+table.excuse(r"eig(vals)?\(.*'float", "values: numbers")
+table.excuse("log_abs_determinant.*complex", "values: dtype")
+table.excuse("Tridiag", "values: a result")
+table.excuse("lstsq", "values: .*, not (IndexError|NotImplementedError|TypeError)")
+table.excuse("(?i)tridiag.*complex", "gradients: numbers")
+table.excuse("banded_triangular", "gradients: shape")

@@ -116,7 +116,7 @@ add("cumulative_logsumexp", scan(WIDE))
 add("l2_normalize", lambda d: call(x := d.tensor(WIDE + COMPLEX), d.pick(None, d.axes(x))))
 add("argmax argmin", lambda d: call(x := d.tensor(REAL), d.axis(x), d.tf_dtype(INDEX)))
 add("top_k", lambda d: call(d.tensor(REAL, values="finite"), d.int(-1, 3)))
-add("invert_permutation", lambda d: call(np.array(d.permutation(d.int(0, 6)), d.dtype(INDEX))))
+add("invert_permutation", lambda d: call(np.array(d.permutation(d.int(0, 6)), d.pick(*INDEX))))
 
 
 def segments(kinds: Any) -> Any:
@@ -159,5 +159,12 @@ add("unsorted_segment_mean unsorted_segment_sqrt_n", unsorted_segments(WIDE))
 add("bincount", bincount)
 add("confusion_matrix", confusion)
 
-# A string or a bool in place of a number is refused by both, though not always with one class.
-table.excuse("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error")
+# docs/differences.md gives the reason for each of these.
+table.excuse(r"bessel_(i1|y0)\(.*0\.0", "gradients")
+table.excuse("(erf|expint).*inf", "values: NaN or Inf")
+table.excuse("is_non_decreasing|is_strictly", "values: InvalidArgumentError, not a result.*complex")
+table.excuse("zeta|polygamma", "(values|gradients): NaN or Inf")
+table.excuse("reduce_mean.*np.zeros.*complex", "values: NaN")
+table.excuse("euclidean_norm.*complex", "gradients: numbers")
+table.excuse("cumulative_logsumexp.*nan", "values: NaN")
+table.excuse("reduce_a(ll|ny).*complex", "values: InvalidArgumentError, not ValueError")

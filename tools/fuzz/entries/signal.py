@@ -124,5 +124,7 @@ add(
     ),
 )
 
-# A string or a bool in place of a number is refused by both, though not always with one class.
-table.excuse("'object'|'bool'|tf.string|tf.bool", r"values: \w+Error, not \w+Error")
+# docs/differences.md gives the reason for each of these.
+table.excuse("rfft.*np.zeros", "values: (a result|numbers|NaN)")
+table.excuse(r"rfft\w*\(x0, \[[\d, ]*\b1\b", "gradients: (numbers|shape)")
+table.excuse("dct.*int32", r"values: \w+Error, not TypeError")

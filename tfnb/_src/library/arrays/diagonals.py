@@ -118,7 +118,7 @@ def tensor_diag_part(input: Any, name: str | None = None) -> Tensor:
     """
     x = convert_to_tensor(input)
     half = (x.shape.rank or 0) // 2
-    if x.shape.rank == 0 or not x.shape[:half].is_compatible_with(x.shape[half:]):
+    if not x.shape[:half].is_compatible_with(x.shape[half:]):
         raise bad_argument(f"The shape {x.shape} must be one shape twice.")
     sizes = Shape(x)[: half or Rank(x) // 2]
     return Reshape(diag_part(Reshape(x, [Prod(sizes, 0)] * 2)), sizes, name=name or "DiagPart")

@@ -95,20 +95,20 @@ def _eig(tensor: Any, compute_v: bool, name: str | None) -> list[Tensor]:
 
 @overloadable
 def eig(tensor: Any, name: str | None = None) -> tuple[Tensor, ...]:
-    """The complex eigenvalues of a matrix, smallest in size first, and its vectors as columns.
+    """The complex eigenvalues of a matrix, in no set order, and its vectors as columns.
 
     >>> tf.linalg.eig([[3.0, 1.0], [0.0, 2.0]])[0].numpy()
-    array([2.+0.j, 3.+0.j], dtype=complex64)
+    array([3.+0.j, 2.+0.j], dtype=complex64)
     """
     return tuple(_eig(tensor, True, name))
 
 
 @overloadable
 def eigvals(tensor: Any, name: str | None = None) -> Tensor:
-    """The complex eigenvalues of a matrix, smallest in size first.
+    """The complex eigenvalues of a matrix, in no set order.
 
     >>> tf.linalg.eigvals([[3.0, 1.0], [0.0, 2.0]]).numpy()
-    array([2.+0.j, 3.+0.j], dtype=complex64)
+    array([3.+0.j, 2.+0.j], dtype=complex64)
     """
     return _eig(tensor, False, name)[0]
 

@@ -202,6 +202,7 @@ def lstsq(
     """
     with name_scope(name or "matrix_solve_ls"):
         a, rhs = convert_to_tensor(matrix), convert_to_tensor(rhs)
+        matrices(a.shape)
         if not fast:
             return matmul(_pseudo_inverse(a, _rounding_error(a)), rhs)
 
@@ -219,6 +220,6 @@ def lstsq(
                 a, cholesky_solve(factor(matmul(a, a, adjoint_b=True)), rhs), adjoint_a=True
             )
 
-        if a.shape[-2:].is_fully_defined() and a.shape.rank not in (0, 1):
+        if a.shape[-2:].is_fully_defined():
             return tall() if a.shape[-2] >= a.shape[-1] else wide()
         return cond(shape(a)[-2] >= shape(a)[-1], tall, wide)

@@ -6,12 +6,11 @@ from typing import Any
 
 from tfnb._src.base import dtypes
 from tfnb._src.core.conversion import convert_to_tensor
-from tfnb._src.core.inference import is_fully_known, known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.library.arrays import ones_like, reshape, scatter_nd, shape, size, squeeze, stack
-from tfnb._src.library.debugging.assertions import assert_less, assert_non_negative
+from tfnb._src.library.debugging.assertions import assert_less, assert_non_negative, assert_positive
 from tfnb._src.library.math import cast, clip_by_value, floor, maximum, minimum, reduce_max
 from tfnb._src.library.math.reductions import count_nonzero
 from tfnb._src.ops import counting as ops
@@ -84,11 +83,7 @@ def histogram_fixed_width_bins(
     """
     with name_scope(name or "histogram_fixed_width_bins"):
         values, ends = convert_to_tensor(values), convert_to_tensor(value_range)
-        known_ends, count = known_value(ends), known_value(nbins)
-        if is_fully_known(known_ends) and not known_ends[0] < known_ends[1]:
-            raise ValueError(f"`value_range` must go upwards, and is {known_ends}.")
-        if count is not None and count < 1:
-            raise ValueError(f"`nbins` must be positive, not {count}.")
+        assert_positive(nbins, "`nbins` must be positive.")
         shares = (values - ends[0]) / (ends[1] - ends[0])
         bins = cast(nbins, shares.dtype)
         return cast(clip_by_value(floor(shares * bins), 0, bins - 1), dtype)

@@ -57,12 +57,12 @@ def norm(
 
 
 def _largest_singular_value(x: Tensor, axes: Any, keepdims: bool, name: str | None) -> Tensor:
+    shape = shape_of(reduce_sum(x, axes, keepdims))  # which also checks the axes
     chosen, others = split_axes(x, list(axes))
     from tfnb._src.ops.linalg.spectra import Svd  # few programs need it, so it loads late
 
     values = Svd(Transpose(x, joined(others, chosen)), compute_uv=False)[0]
-    largest = reduce_max(abs(values), -1, name=name)
-    return Reshape(largest, shape_of(reduce_sum(x, axes, keepdims=True))) if keepdims else largest
+    return Reshape(reduce_max(abs(values), -1), shape, name=name)
 
 
 @overloadable

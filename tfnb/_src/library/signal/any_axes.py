@@ -54,6 +54,10 @@ def _along_each(
     is_inverse = last_step in (_inverse, _to_real)
     with name_scope(name):
         x = convert_to_tensor(x, dtype_hint="float32" if last_step is _from_real else "complex64")
+        if last_step is _to_real and not x.dtype.is_complex:
+            raise ValueError(
+                f"An inverse real transform needs complex numbers, not {x.dtype.name}."
+            )
         lengths = None if fft_length is None else int32_sizes(fft_length, "fft_length")
         count = x.shape.rank if lengths is None else lengths.shape.with_rank(1)[0]
         if axes is not None:

@@ -11,6 +11,7 @@ from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import T
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.creation import ZerosLike
+from tfnb._src.ops.elementwise import conjugate
 from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.linalg.matrices import FIELDS, adjoint, square
 from tfnb._src.ops.measuring import Shape
@@ -52,6 +53,7 @@ MatrixLogarithm.shape(square)
 @MatrixSquareRoot.gradient
 def _(upstream: Tensor, input: Tensor) -> Tensor:
     # A function of [[A, E], [0, A]] has, at the top right, its derivative at A in the direction E.
-    point, size = adjoint(input), Shape(input)[-1]
+    # As in TensorFlow, a complex A is only transposed, where a true slope would conjugate it too.
+    point, size = conjugate(adjoint(input)), Shape(input)[-1]
     rows = [ConcatV2([point, upstream], -1), ConcatV2([ZerosLike(point), point], -1)]
     return MatrixSquareRoot(ConcatV2(rows, -2))[..., :size, size:]

@@ -12,7 +12,6 @@ from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import T
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.diagonals import MatrixBandPart
-from tfnb._src.ops.elementwise import conjugate
 from tfnb._src.ops.linalg.matrices import (
     FIELDS,
     adjoint,
@@ -74,7 +73,8 @@ MatrixDeterminant.shape(lambda input: square(input)[:-2])
 
 @MatrixDeterminant.gradient
 def _(upstream: Tensor, input: Tensor, output: Tensor) -> Tensor:
-    return (upstream * conjugate(output))[..., None, None] * MatrixInverse(input, adjoint=True)
+    # As in TensorFlow, a complex determinant is not conjugated here, as a true slope's would be.
+    return (upstream * output)[..., None, None] * MatrixInverse(input, adjoint=True)
 
 
 @op(outputs=("sign", "log_abs_determinant"), T=FIELDS)
@@ -117,8 +117,6 @@ def _(upstream: Tensor, matrix: Tensor, output: Tensor, *, adjoint: bool) -> tup
 def MatrixTriangularSolve(matrix: T, rhs: T, *, lower: bool = True, adjoint: bool = False) -> T:
     """As MatrixSolve, but it reads one triangle of the matrix only, and broadcasts."""
     solution_shape(matrix.shape, rhs.shape, broadcast=True)
-    if rhs.numel():
-        require_pivots(matrix)
     return torch.linalg.solve_triangular(
         matrix.mH if adjoint else matrix, rhs, upper=lower == adjoint
     )

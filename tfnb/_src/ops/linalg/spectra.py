@@ -115,10 +115,11 @@ def _(upstream: list[Tensor], input: Tensor, output: Any, *, compute_v: bool) ->
 
 @op(outputs=("e", "v"), T=FIELDS, Tout=COMPLEX)
 def Eig(input: T, *, compute_v: bool = True, Tout: DType) -> tuple[Out, Out]:
-    """The eigenvalues of any square matrices, smallest in size first, and unit eigenvectors."""
+    """The eigenvalues of any square matrices, and their unit eigenvectors."""
     _require_finite_square(input)
     values, vectors = torch.linalg.eig(input) if compute_v else (torch.linalg.eigvals(input), None)
-    order = values.abs().argsort(stable=True)
+    # TensorFlow sorts those of a complex matrix by size, and leaves the others as they come.
+    order = (values.abs() * input.is_complex()).argsort(stable=True)
     vectors = (
         values.new_empty(0) if vectors is None else vectors.take_along_dim(order[..., None, :], -1)
     )

@@ -1,0 +1,27 @@
+"""The smallest call for each kind of difference that the fuzzer has found."""
+
+import numpy as np
+
+from tests.cases.table import Table
+
+table = Table()
+
+
+def add(source, **inputs):
+    table.add("", source, smooth=False, any_size=False, **inputs)
+
+
+COMPLEX = np.array([[3 + 0.25j]], "complex64")
+
+add("[tf.math.special.bessel_y0(x), tf.math.special.bessel_k1e(x)]", x=-2.0)
+add("tf.math.erfcinv(x)", x=2)
+add("tf.ones([1], tf.string)")
+add("tf.histogram_fixed_width_bins(x, [0.0, 1.0], 0)", x=[0.5])
+add("tf.linalg.trace(x)", x=[[True]])
+add("tf.linalg.tensor_diag_part(x)", x=1.5)
+add("tf.norm(x, 2, (-2, -1))", x=1.5)
+add("tf.norm(tf.stop_gradient(x), 2, (1, 0), keepdims=True)", x=COMPLEX)
+add("tf.linalg.det(x)", x=COMPLEX)
+add("tf.linalg.sqrtm(x)", x=COMPLEX)
+add("tf.linalg.lstsq(x, [[1.0]])", x=1.5)
+add("tf.signal.irfftnd(x, [2, 2], [-2, -1])", x=[[1.0, 2.0]])
