@@ -46,7 +46,7 @@ def main(root, count):
             finally:
                 os._exit(1)
         os.close(told)
-        with open(heard, "rb", buffering=0) as pipe:
+        with os.fdopen(heard, "rb", buffering=0) as pipe:
             finished = len(pipe.read(1))
             time.sleep(chance.uniform(0, 0.02))
             os.kill(child, signal.SIGKILL)

@@ -83,8 +83,8 @@ class GFile:
         """Adds a str or bytes to the end, in any mode that writes."""
         if not isinstance(file_content, (str, bytes, bytearray, memoryview)):
             raise TypeError(f"Expected binary or unicode string, got {file_content!r:.200}")
-        is_text = isinstance(file_content, str)
-        self._writing().write(file_content.encode() if is_text else file_content)
+        data = file_content.encode() if isinstance(file_content, str) else file_content
+        self._writing().write(data)
 
     def seek(self, offset: int | None = None, whence: int = 0, position: int | None = None) -> None:
         """Moves to a byte, counted from the start (0), from here (1) or from the end (2)."""
@@ -116,7 +116,8 @@ class GFile:
             self._writer.flush()
 
     def close(self) -> None:
-        opened, self._reader, self._writer = (self._reader, self._writer), None, None
+        opened: list[Any] = [self._reader, self._writer]
+        self._reader = self._writer = None
         for stream in filter(None, opened):
             stream.close()
 

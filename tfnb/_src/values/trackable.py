@@ -219,9 +219,10 @@ class ListWrapper(Trackable, MutableSequence[Any], list[Any]):  # type: ignore[m
         self._attached_from(index)
 
     def _attached_from(self, start: int) -> None:
-        if self._self_waiting:
+        owner: Trackable = self
+        if owner._self_waiting:
             for position in range(len(self._storage))[start:]:
-                self._attached(position, self._storage[position])
+                owner._attached(position, self._storage[position])
 
     def __radd__(self, other: Any) -> Any:
         return other + self._storage

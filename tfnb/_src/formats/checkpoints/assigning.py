@@ -55,7 +55,7 @@ def assign_all(bundle: Bundle, assignments: Sequence[Assignment]) -> None:
 
 def load_all(bundle: Bundle, assignments: Sequence[Assignment], session: Any) -> None:
     """The same for the variables of a plain graph, whose values are in a session."""
-    variables = [state_of(owner).get(VALUE) for owner, _ in assignments]
+    variables: list[Any] = [state_of(owner).get(VALUE) for owner, _ in assignments]
     if any(variable is None for variable in variables):
         raise NotImplementedError("Only variables can be restored in a session.")
     values = [tensors[VALUE].numpy() for tensors in read_values(bundle, assignments)]

@@ -157,6 +157,7 @@ class Checkpoint(AutoTrackable):
         if _is_tracing():
             raise NotImplementedError("`save` cannot run in a tf.function, but `write` can.")
         stem, counter = paths.as_text(file_prefix), self.save_counter
+        set_count: Callable[..., Any]
         if context.plain_graph() is None:
             count, set_count = int(counter), counter.assign
         else:

@@ -92,7 +92,8 @@ class Description:
             )
         bound = [self._contents.owner_of(x, name) for x in concrete.captured_inputs]
         described = concrete.structured_input_signature, concrete.structured_outputs
-        self._add_signature(self._name_of(concrete), *map(structures.specs_of, described), bound)
+        arguments, results = map(structures.specs_of, described)
+        self._add_signature(self._name_of(concrete), arguments, results, bound)
         owners = enumerate((objects[number] for number in bound), len(concrete.graph.parameters))
         variables = {position: x for position, x in owners if isinstance(x, Variable)}
         handles.describe_variables(concrete._function, variables, self._written)

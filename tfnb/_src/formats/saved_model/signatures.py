@@ -62,7 +62,7 @@ def signatures_of(given: Any, children: Mapping[str, Any]) -> SignatureMap:
         given = _default(children)
     named = given if isinstance(given, Mapping) else {DEFAULT_KEY: given}
     wrapped = {key: _wrapped(key, function) for key, function in named.items()}
-    return SignatureMap({key: (lambda made=made: made) for key, made in wrapped.items()})  # type: ignore[misc]
+    return SignatureMap({key: (lambda made=made: made) for key, made in wrapped.items()})
 
 
 def _concrete(function: Any) -> ConcreteFunction | None:

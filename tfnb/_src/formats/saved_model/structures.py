@@ -27,7 +27,7 @@ MAX_DEFAULT_BYTES = 1 << 20  # of a tensor that is the default of an argument
 
 _Kind = inspect.Parameter
 _PLAIN = {bool: "bool_value", int: "int64_value", float: "float64_value", str: "string_value"}
-_FullArgSpec = collections.namedtuple("FullArgSpec", inspect.FullArgSpec._fields)  # type: ignore[name-match,misc]
+_FullArgSpec = collections.namedtuple("FullArgSpec", inspect.FullArgSpec._fields)  # type: ignore[misc]
 
 
 @dataclasses.dataclass
@@ -92,7 +92,7 @@ def _field_of(value: Any) -> dict[str, Any]:
         return {"type_spec_value": spec}
     if isinstance(value, (EagerTensor, np.ndarray)):
         with context.building(None):
-            return {"tensor_value": tensors.tensor_proto(convert_to_tensor(value))}  # type: ignore[arg-type]
+            return {"tensor_value": tensors.tensor_proto(convert_to_tensor(value))}
     if nest.is_namedtuple(value):
         pairs = [{"key": key, "value": encode(item)} for key, item in value._asdict().items()]
         return {"named_tuple_value": {"name": type(value).__name__, "values": pairs}}
