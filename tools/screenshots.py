@@ -108,9 +108,7 @@ fast_step = tf.function(train_step)
 for step in (train_step, fast_step, fast_step):
     step()"""
     ),
-    "doc": Shot("%tf doc MatMul"),
-    "who": Shot("%tf who"),
-    "compact": Shot("w1"),
+    "compact": Shot("tf.Variable(ripple, name='ripple')"),
 }
 
 

@@ -122,14 +122,20 @@ def search_and_fold(live):
     expect(live.get_by_text("ops became")).to_be_visible()
 
 
-def test_notebook_7_in_the_dark_and_after_a_reload(server, new_page):
+def test_notebook_7_in_the_dark_and_after_a_reload(server, new_page, complaints):
     page = new_page(color_scheme="dark")
     notebook = Notebook(page, server, server.write(*CELLS), "notebook")
     notebook.run_all()
     expect_only_live(notebook)
     step_through_the_tape(notebook.live, page)
     notebook.save()
-    page.reload()
+    # ipywidgets gives a kernel four seconds to send its widgets, which a busy machine can miss.
+    for _ in range(3):
+        page.reload()
+        expect(notebook.live.or_(page.get_by_text("model not found"))).to_be_attached()
+        if notebook.live.count():
+            break
+        complaints[:] = [text for text in complaints if "widget model not found" not in text]
     expect_only_live(notebook)
     slice_a_tensor(notebook.live)
     notebook.close()

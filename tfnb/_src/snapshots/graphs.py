@@ -24,7 +24,7 @@ from tfnb._src.snapshots.sources import site_key
 from tfnb._src.snapshots.values import sizes_of
 from tfnb._src.tracing.trace_types import ContainerType, TensorType
 
-MAX_NODES = 10_000  # of one graph
+MAX_NODES = 50_000  # of one graph
 
 
 class Graphs:

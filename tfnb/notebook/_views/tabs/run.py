@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -32,6 +33,7 @@ from tfnb.notebook._views.parts import (
     Timeline,
     choice,
     code,
+    later,
     muted,
     remark,
     stack,
@@ -39,6 +41,7 @@ from tfnb.notebook._views.parts import (
 from tfnb.notebook._views.tabs import phrases
 
 MAX_OPS = 1000
+FEW_OPS = 100  # A timeline of more would be most of what a widget is sent.
 MAX_SPANS = 200
 MAX_LANES = 16
 MAX_TOTALS = 40
@@ -53,10 +56,11 @@ def describe(snapshot: Snapshot, ops: links.Ops) -> Part:
     totals = {"line": metadata.by_line, "op": metadata.by_type, "node": metadata.by_node}
     options = [Option(f"by {k}", _totals(k, each, ops)) for k, each in totals.items() if each]
     options += [Option("counters", _counters(metadata))] if metadata.counters else []
+    timeline = functools.partial(_timeline, snapshot, metadata, ops)
     export = Question(lambda _: File(chrome_trace.to_json(snapshot)))
     return stack(
         Flow((_phases(metadata), Download("Save as a Chrome trace", "trace.json", export))),
-        _timeline(snapshot, metadata, ops),
+        later(timeline) if len(snapshot.ops) > FEW_OPS else timeline(),
         choice(options, shown=len(options)) if options else None,
     )
 
@@ -90,7 +94,7 @@ def _phases(metadata: RunMetadata) -> Part:
     return Paragraph(tuple(pieces[1:]))
 
 
-def _timeline(snapshot: Snapshot, metadata: RunMetadata, ops: links.Ops) -> Part | None:
+def _timeline(snapshot: Snapshot, metadata: RunMetadata, ops: links.Ops) -> Part:
     first = snapshot.ops[:MAX_OPS]
     # A call has its span, and under that the nodes that it ran.
     shown = [op for op in first if op.function or not op.type.endswith("PartitionedCall")]
@@ -102,7 +106,7 @@ def _timeline(snapshot: Snapshot, metadata: RunMetadata, ops: links.Ops) -> Part
     lanes = [*_span_lanes(spans, several_threads), *_op_lanes(shown, several_threads, ops)]
     blocks = [block for lane in lanes[:MAX_LANES] for block in lane.blocks]
     if not blocks:
-        return None
+        return stack()
     start = min(block.start for block in blocks)
     end = max(start + 1, *(block.start + block.duration for block in blocks))
     entries = [Entry(ops.keys(op.id), Paragraph(phrases.op_summary(op))) for op in shown]
