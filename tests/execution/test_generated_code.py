@@ -3,6 +3,7 @@
 import _thread
 import threading
 
+import numpy as np
 import pytest
 import torch
 
@@ -82,3 +83,38 @@ def test_the_stop_button_ends_an_endless_loop():
 def test_a_deadline_ends_an_endless_loop():
     with pytest.raises(tf.errors.DeadlineExceededError), deadlines.Deadline(20):
         spin(tf.constant(1.0))
+
+
+def arithmetic(x, y):
+    a = tf.tanh(x * 0.9 - y) / (abs(y) - 0.5)
+    kept = tf.reshape(b := tf.exp(x) * 2, [-1])
+    for _ in tf.range(3):
+        a = -a * a + x if tf.reduce_sum(y) > 0 else a
+    return a, kept, b + 1, (tf.exp(y) + x) * x
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shapes", [((), ()), ((3, 2), (2,)), ((2,), (3, 1)), ((200, 200), (1,))])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "float16"])
+def test_arrays_and_reused_buffers_change_no_bit(shapes, dtype):
+    random = np.random.RandomState(0)
+    odd = [0.5, np.inf, np.nan, -0.0, 6e4]
+    x, y = (
+        tf.constant(np.where(random.rand(*s) < 0.3, random.choice(odd, s), random.randn(*s)), dtype)
+        for s in shapes
+    )
+    before = x.numpy(), y.numpy()
+    for traced, eager in zip(tf.function(arithmetic)(x, y), arithmetic(x, y), strict=True):
+        np.testing.assert_array_equal(traced, eager, strict=True)
+    np.testing.assert_equal((x.numpy(), y.numpy()), before)
+
+
+def test_a_loop_on_small_tensors_calls_no_kernel():
+    def halve(x):
+        while x > 1:
+            x = x / 2 if x * x > 9 else x - 1
+        return x
+
+    concrete = tf.function(halve).get_concrete_function(tf.TensorSpec([]))
+    assert "RealDiv(" not in concrete._function.executable(torch.device("cpu")).source
+    assert float(concrete(tf.constant(20.0))) == 0.5

@@ -94,3 +94,18 @@ def test_checks_are_stripped_only_on_request(set_options):
 def test_an_unknown_option_is_named(set_options):
     with pytest.raises(ValueError, match="constant_foldin'"):
         set_options({"constant_foldin": False})
+
+
+def test_a_scalar_is_read_once_until_something_may_have_changed_it():
+    rate, weights = tf.Variable(2.0), tf.Variable([1.0])
+
+    @tf.function
+    def f(other):
+        weights.assign_add([rate * 3])
+        before = rate * 3
+        other.assign_add(1.0)
+        return before, rate * 3
+
+    assert [float(y) for y in f(rate)] == [6, 9]
+    nodes = f.get_concrete_function(rate)._function.optimized().function.graph.nodes
+    assert [node.type for node in nodes].count("Mul") == 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import itertools
 from typing import Any
 
 from tfnb._src.core import devices, payloads
@@ -21,6 +22,7 @@ MAX_FOLDED_BYTES = 100 * 1024
 # Inlining can double a graph at each level of calls. Past this size, calls stay calls.
 MAX_INLINED_NODES = 100_000
 _CALLS = ("PartitionedCall", "StatefulPartitionedCall")
+_ASSIGNMENTS = ("AssignVariableOp", "AssignAddVariableOp", "AssignSubVariableOp")
 _CHECKS = ("Assert", "CheckNumerics")
 
 
@@ -166,15 +168,21 @@ def _folded(node: Operation) -> list[EagerTensor] | None:
 def merge_duplicates(draft: Draft) -> None:
     """Computes once what the graph computes twice."""
     seen: dict[Any, Operation] = {}
+    # How many nodes before each may have changed a scalar variable. Scalars such as a learning
+    # rate are read again and again, and an update of a matrix cannot be one of theirs.
+    nodes = draft.graph.nodes
+    changes = dict(zip(nodes, itertools.accumulate(map(_may_set_a_scalar, nodes)), strict=True))
 
     def visit(node: Operation) -> Replacement | None:
         op = node.definition
-        if op is Const:
+        if op.name == "ReadVariableOp" and node.outputs[0].shape.rank == 0:
+            key: Any = op, node.inputs[0]._serial, changes[node]
+        elif op is Const:
             # The text of a value tells 0.0 from -0.0, which compare equal.
             output = node.outputs[0]
             if output._known is None:
                 return None
-            key: Any = output._dtype, output._shape._dims, repr(output._known)
+            key = output._dtype, output._shape._dims, repr(output._known)
         elif op.effect is Effect.NONE and node.outputs and not op.signature.function_attrs:
             key = op, node.requested_device, *node.attrs.values(), *[x._serial for x in node.inputs]
         else:
@@ -186,6 +194,12 @@ def merge_duplicates(draft: Draft) -> None:
         return None if first is node else Replacement(first.outputs, f"the same as {first.name}")
 
     draft.rewrite("common subexpressions", visit)
+
+
+def _may_set_a_scalar(node: Operation) -> bool:
+    if node.definition.name in _ASSIGNMENTS:
+        return not node.inputs[0]._held_shape.rank
+    return node.effect is Effect.WRITES_STATE
 
 
 def simplify_arithmetic(draft: Draft) -> None:

@@ -22,6 +22,7 @@ _COMPUTING = {
     *_IN_PLACE,
     *("Exp", "Log", "Relu", "ReluGrad", "Rsqrt", "Sigmoid", "SigmoidGrad", "Softmax", "Sqrt"),
     *("Square", "SquaredDifference", "Tanh", "TanhGrad", "MatMul", "BatchMatMulV2", "Conv2D"),
+    "BiasAdd",
 }
 
 

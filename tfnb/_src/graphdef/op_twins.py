@@ -11,18 +11,21 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.graphdef.twins import twin
 from tfnb._src.ops.arithmetic import RealDiv
 from tfnb._src.ops.casting import Cast
+from tfnb._src.ops.comparison import NotEqual
+from tfnb._src.ops.creation import OnesLike
 from tfnb._src.ops.division import TruncateDiv, TruncateMod
-from tfnb._src.ops.elementwise import Conj
+from tfnb._src.ops.elementwise import Conj, conjugate
+from tfnb._src.ops.finding import Where
 from tfnb._src.ops.gathering import GatherV2
 from tfnb._src.ops.identity import Identity
 from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.matmul import BatchMatMulV2
 from tfnb._src.ops.measuring import Rank, Shape
 from tfnb._src.ops.padding import MirrorPad
-from tfnb._src.ops.powers import Reciprocal
+from tfnb._src.ops.powers import Reciprocal, Sqrt
 from tfnb._src.ops.ranges import Range
-from tfnb._src.ops.reductions import Max
-from tfnb._src.ops.reshaping import Reshape
+from tfnb._src.ops.reductions import All, Max
+from tfnb._src.ops.reshaping import ExpandDims, Reshape
 from tfnb._src.ops.rounding import Abs
 from tfnb._src.ops.scans import Prod
 from tfnb._src.ops.scattering import ScatterNd, TensorScatterUpdate
@@ -116,3 +119,26 @@ def _(*inputs: Any) -> Tensor:
         rows = Reshape(rows, ConcatV2([Shape(place)[:1], row], 0))
         merged = TensorScatterUpdate(merged, place, rows)
     return merged
+
+
+@twin("EuclideanNorm")
+def _(x: Tensor, axes: Any, *, keep_dims: bool = False) -> Tensor:
+    squares = Sum(x * conjugate(x), axes, keep_dims=keep_dims)
+    if x.dtype.is_integer:
+        return Cast(Sqrt(Cast(squares, DstT=dtypes.float64)), DstT=x.dtype)
+    return Sqrt(squares)
+
+
+@twin("ListDiff", outputs=("out", "idx"))
+def _(x: Tensor, y: Tensor, *, out_idx: DType = dtypes.int32) -> Any:
+    """The elements of `x` that are not in `y`, and their places."""
+    is_kept = All(NotEqual(ExpandDims(x, 1), y), 1)
+    places = Cast(Reshape(Where(is_kept), [-1]), DstT=out_idx)
+    return GatherV2(x, places, 0), places
+
+
+@twin("SegmentMean")
+def _(data: Tensor, ids: Tensor) -> Tensor:
+    count = Maximum(Max(ids, 0) + 1, 0)
+    sums, sizes = (UnsortedSegmentSum(x, ids, count) for x in (data, OnesLike(data)))
+    return (TruncateDiv if data.dtype.is_integer else RealDiv)(sums, Maximum(sizes, 1))

@@ -8,11 +8,13 @@ import torch
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DATA, INDEX, DType
 from tfnb._src.base.shapes import TensorShape, unknown_shape
+from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.gradient_rule import Shape
 from tfnb._src.core.op_def import op
 from tfnb._src.core.payloads import moved
 from tfnb._src.core.signature import Host, Int32, Int64, Variant
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.persistent_map import PersistentMap
 from tfnb._src.ops.ranges import Range
 from tfnb._src.ops.tensor_lists import (
@@ -141,5 +143,5 @@ def _(tensor: TensorShape, element_shape: Any, lengths: Any) -> list[int]:
 
 @TensorListSplit.gradient
 def _(upstream: Tensor, tensor_shape: Shape, lengths: Any, element_dtype: DType) -> Tensor:
-    # Only the sizes after the first are read from an element shape when the lengths are given.
-    return TensorListConcatV2(upstream, tensor_shape, lengths, element_dtype=element_dtype)[0]
+    any_length = ConcatV2([[-1], convert_to_tensor(tensor_shape)[1:]], 0)
+    return TensorListConcatV2(upstream, any_length, lengths, element_dtype=element_dtype)[0]
