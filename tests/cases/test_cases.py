@@ -13,6 +13,7 @@ load_all_ops()
 
 # Ops of our own, which TensorFlow expresses in other ways. docs/architecture.md has the reasons.
 OWN_OPS = {"CTCBeamSearch", "CustomGradient", "VectorizedMap"}
+OWN_OPS |= {"MakeDataset", "OpenIterator", "ParseFeatures", "WriteEvent"}  # see docs/data.md
 
 
 @functools.cache

@@ -20,3 +20,8 @@ __all__ = [
     "Options",
     "ThreadingOptions",
 ]
+
+_LAZY = {
+    name: f"tfnb._src.data.readers:{name}V2"
+    for name in ["FixedLengthRecordDataset", "TFRecordDataset", "TextLineDataset"]
+}

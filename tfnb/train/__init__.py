@@ -16,6 +16,20 @@ _LAZY = {
     "JobDef": "tfnb._src.base.protos",
     "ServerDef": "tfnb._src.base.protos",
 }
+_LAZY |= dict.fromkeys(
+    [
+        "BytesList",
+        "Example",
+        "Feature",
+        "FeatureList",
+        "FeatureLists",
+        "Features",
+        "FloatList",
+        "Int64List",
+        "SequenceExample",
+    ],
+    "tfnb._src.base.protos",
+)
 
 __all__ = [
     "Checkpoint",

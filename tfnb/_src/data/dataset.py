@@ -15,12 +15,13 @@ from tfnb._src.data.methods.combining import Combining
 from tfnb._src.data.methods.creating import Creating
 from tfnb._src.data.methods.mapping import Mapping
 from tfnb._src.data.methods.ordering import Ordering
+from tfnb._src.data.methods.storing import Storing
 from tfnb._src.data.optional import element_from
 from tfnb._src.data.options import Options
 from tfnb._src.data.stages.stage import INFINITE, Transformation
 
 
-class DatasetV2(Creating, Mapping, Ordering, Batching, Combining):
+class DatasetV2(Creating, Mapping, Ordering, Batching, Combining, Storing):
     """A sequence of elements that are made as they are read. Each method gives a new dataset.
 
     >>> squares = tf.data.Dataset.range(5).map(lambda x: x * x).batch(3)

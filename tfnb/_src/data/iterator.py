@@ -11,7 +11,7 @@ from tfnb._src.core.context import local
 from tfnb._src.core.devices import HOST
 from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.data import ops, structure
-from tfnb._src.data.optional import Optional, element_from
+from tfnb._src.data.optional import Optional, attributes_of, element_from
 from tfnb._src.values.trackable import Trackable
 
 _MAX_STEPS_TRACED = 5000
@@ -21,8 +21,8 @@ class Iterator(nest.CompositeTensor, Trackable):
     """A place in a dataset. `iter(dataset)` makes one, and a checkpoint can hold it.
 
     >>> numbers = iter(tf.data.Dataset.range(2))
-    >>> int(next(numbers)), int(numbers.get_next()), bool(numbers.get_next_as_optional().has_value())
-    (0, 1, False)
+    >>> int(next(numbers)), int(numbers.get_next())
+    (0, 1)
     """
 
     def __init__(self, handle: Any, element_spec: Any) -> None:
@@ -52,7 +52,7 @@ class Iterator(nest.CompositeTensor, Trackable):
             self._steps_traced = 0
             raise errors.OperatorNotAllowedInGraphError(
                 "Python is looping over a dataset while a graph is traced, and would never see its "
-                "end. Use a `for` statement, with AutoGraph on, in place of a comprehension or list()."
+                "end. Use a `for` statement, with AutoGraph on: no list() or comprehension."
             )
         return self.get_next()
 
@@ -63,7 +63,8 @@ class Iterator(nest.CompositeTensor, Trackable):
     def get_next_as_optional(self) -> Optional:
         """The next element as an Optional, which past the end is empty."""
         if not self._is_direct():
-            return Optional(ops.IteratorGetNextAsOptional(self._handle), self._element_spec)
+            spec = self._element_spec
+            return Optional(ops.IteratorGetNextAsOptional(self._handle, **attributes_of(spec)), spec)
         maybe = ops.IteratorGetNextAsOptional.kernel(self._handle._value)
         return _Fetched(maybe, self)
 

@@ -5,7 +5,7 @@ TensorFlow has an op for each kind of dataset. Here one op makes any stage, from
 
 import threading
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import torch
 
@@ -14,11 +14,14 @@ from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import SCALAR, TensorShape
 from tfnb._src.core import deadlines
 from tfnb._src.core.op_def import op
-from tfnb._src.core.signature import Bool, Effect, Int64, Resource, Tin, Tout, Variant
+from tfnb._src.core.signature import Bool, Effect, Int64, Resource, Tin, Variant
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.data.functions import Bound, Traced
 from tfnb._src.data.stages.stage import Run, Stage
 from tfnb._src.data.structure import Element
+
+Parts = Annotated[list[Any], "output_types"]
+Components = Annotated[list[Any], "Toutput_types"]
 
 
 class Payloads(list[Any]):
@@ -110,8 +113,8 @@ def DatasetCardinality(input_dataset: Variant) -> Int64:
 
 @op(effect=Effect.WRITES_STATE, host_only=True, outputs="components")
 def DatasetToSingleElement(
-    dataset: Variant, *, Tout: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
-) -> Tout:
+    dataset: Variant, *, output_types: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
+) -> Parts:
     """The only element of a dataset."""
     source = dataset.open(Run())
     element = next(source, None)
@@ -133,8 +136,8 @@ def end_of_sequence() -> errors.OpError:
 
 @op(effect=Effect.WRITES_STATE, host_only=True, outputs="components")
 def IteratorGetNext(
-    iterator: Resource, *, Tout: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
-) -> Tout:
+    iterator: Resource, *, output_types: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
+) -> Parts:
     """The next element. Past the end, it raises OutOfRangeError."""
     try:
         return iterator.next()
@@ -143,7 +146,9 @@ def IteratorGetNext(
 
 
 @op(effect=Effect.WRITES_STATE, host_only=True, outputs="optional")
-def IteratorGetNextAsOptional(iterator: Resource) -> Variant:
+def IteratorGetNextAsOptional(
+    iterator: Resource, *, output_types: tuple[DType, ...] = (), output_shapes: tuple[TensorShape, ...] = ()
+) -> Variant:
     """The next element as an optional, which past the end is empty."""
     deadlines.check()
     try:
@@ -153,7 +158,7 @@ def IteratorGetNextAsOptional(iterator: Resource) -> Variant:
 
 
 @op(host_only=True, outputs="optional")
-def OptionalFromValue(components: Tin) -> Variant:
+def OptionalFromValue(components: Components) -> Variant:
     """An optional that holds these tensors."""
     return Maybe(components)
 
@@ -175,8 +180,8 @@ _TRUTHS = torch.tensor(False), torch.tensor(True)
 
 @op(host_only=True, outputs="components")
 def OptionalGetValue(
-    optional: Variant, *, Tout: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
-) -> Tout:
+    optional: Variant, *, output_types: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
+) -> Parts:
     """The tensors in an optional."""
     if optional.element is None:
         raise errors.invalid_argument("The given optional does not have a value.")
@@ -184,7 +189,7 @@ def OptionalGetValue(
 
 
 for _op in (DatasetToSingleElement, IteratorGetNext, OptionalGetValue):
-    _op.no_gradient().shape(lambda handle, Tout, output_shapes: list(output_shapes))
+    _op.no_gradient().shape(lambda handle, output_types, output_shapes: list(output_shapes))
 for _op in (
     *(MakeDataset, DatasetCardinality, OpenIterator, IteratorGetNextAsOptional),
     *(OptionalFromValue, OptionalNone, OptionalHasValue),

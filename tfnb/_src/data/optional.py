@@ -12,10 +12,12 @@ from tfnb._src.data import ops, structure
 
 def element_from(op: OpDef, handle: Tensor, spec: Any, name: str | None = None) -> Any:
     """Calls an op that gives the parts of an element."""
+    return structure.packed(spec, op(handle, name=name, **attributes_of(spec)))
+
+
+def attributes_of(spec: Any) -> dict[str, Any]:
     parts = structure.flat_specs(spec)
-    types, shapes = [part.dtype for part in parts], [part.shape for part in parts]
-    tensors = op(handle, Tout=types, output_shapes=shapes, name=name)
-    return structure.packed(spec, tensors if parts else ())
+    return {"output_types": [x.dtype for x in parts], "output_shapes": [x.shape for x in parts]}
 
 
 class Optional(nest.CompositeTensor):

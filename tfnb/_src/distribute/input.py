@@ -7,13 +7,12 @@ from collections.abc import Callable
 from typing import Any
 
 from tfnb._src.base import nest
-from tfnb._src.core.context import executing_eagerly
 from tfnb._src.data import structure
 from tfnb._src.data.iterator import Iterator, IteratorSpec
 from tfnb._src.data.methods.base import DatasetSpec, require_dataset
 from tfnb._src.data.options import AutoShardPolicy
 from tfnb._src.data.stages.rows import row_ranges
-from tfnb._src.data.stages.stage import INFINITE, UNKNOWN, Transformation
+from tfnb._src.data.stages.stage import Transformation
 from tfnb._src.data.structure import Element
 from tfnb._src.distribute.combining import Replicas
 from tfnb._src.distribute.options import InputContext
@@ -99,13 +98,23 @@ class Split(Transformation):
 
 
 class Deal(Transformation):
-    """Gives each replica an element. At the end, those that are left out get an empty batch."""
+    """Gives each replica an element.
+
+    At the end, those that are left out get an empty batch. If the specs allow none, the last
+    round is dropped.
+    """
 
     replicas: int
 
     def cardinality(self) -> int:
         count = self.input.cardinality()
-        return count if count < 0 else -(-count // self.replicas)
+        if count < 0:
+            return count
+        return -(-count // self.replicas) if self.may_be_empty() else count // self.replicas
+
+    def may_be_empty(self) -> bool:
+        shapes = [leaf.shape for leaf in nest.flatten(self.input.spec) if hasattr(leaf, "shape")]
+        return all(shape.rank != 0 and shape[0] is None for shape in shapes)
 
     def begin(self) -> None:
         super().begin()
@@ -113,7 +122,7 @@ class Deal(Transformation):
 
     def __next__(self) -> Element:
         hands = list(itertools.islice(self.source, self.replicas))
-        if not hands:
+        if not hands or (len(hands) < self.replicas and not self.may_be_empty()):
             raise StopIteration
         if len(hands) < self.replicas:
             empty = row_ranges(self.input.spec, self)(hands[0])[1](0, 0)
@@ -159,10 +168,4 @@ def distributed(dataset: Any, replicas: Replicas) -> DistributedDataset:
 def from_function(dataset_fn: Callable[..., Any], replicas: Replicas, is_default: bool) -> Any:
     dataset = dataset_fn(InputContext(replicas.workers, replicas.rank, replicas.total))
     spec = require_dataset(dataset, "dataset_fn(context)").element_spec
-    if is_default:
-        return dataset
-    count = int(dataset.cardinality()) if executing_eagerly() else UNKNOWN
-    is_even = count == INFINITE or (count >= 0 and count % replicas.here == 0)
-    if not is_even and all(x.shape.rank for x in nest.flatten(spec) if hasattr(x, "shape")):
-        spec = structure.batched_spec(structure.unbatched_spec(spec), None)
-    return _dealt(dataset, replicas.here, spec)
+    return dataset if is_default else _dealt(dataset, replicas.here, spec)

@@ -139,7 +139,7 @@ class Strategy:
     def distribute_datasets_from_function(
         self, dataset_fn: Callable[..., Any], options: Any = None
     ) -> Any:
-        """A dataset that deals the elements of `dataset_fn(InputContext)` to this worker's replicas."""
+        """Deals the elements of `dataset_fn(InputContext)` to this worker's replicas."""
         return from_function(dataset_fn, self.extended._replicas, self.extended._is_default)
 
     def experimental_local_results(self, value: Any) -> tuple[Any, ...]:

@@ -126,7 +126,8 @@ def _describe(node: Operation, message: Any, name_of: Any, as_is: bool) -> None:
     elif node.attrs.get("_explicit_paddings"):
         raise _refusal(node, "TensorFlow's op of this name cannot take explicit paddings")
     elif any(name not in kinds and not name.startswith("_") for name in node.attrs):
-        raise _refusal(node, "It needs a Python object, such as the function of a tf.py_function")
+        example = "a dataset, a parser, a summary or the function of a tf.py_function"
+        raise _refusal(node, f"It needs a Python object, as does {example}")
 
 
 def _refusal(node: Operation, reason: str) -> ValueError:

@@ -29,6 +29,8 @@ def connect() -> None:
     hooks.argsort, hooks.map_rows = argsort, vectorized_map
     graphdef.connect()
     op_def.OP_MODULES.extend(["tfnb._src.formats.bundle.ops", "tfnb._src.graphdef.text_twins"])
+    op_def.OP_MODULES.append("tfnb._src.formats.records.ops")
+    op_def.OP_MODULES.append("tfnb._src.formats.summaries.ops")
     op_def.OP_MODULES.append("tfnb._src.data.ops")
     for name, method in {**OPERATORS, "__getitem__": getitem}.items():
         setattr(Operand, name, method)

@@ -185,7 +185,7 @@ class Batching(DatasetBase):
         window_size_func: Any = None,
         name: str | None = None,
     ) -> DatasetV2:
-        """Gathers elements by an int64 key, and reads `reduce_func(key, window)` for each window."""
+        """Gathers elements by an int64 key, and reads `reduce_func(key, window)` for each group."""
         if (window_size is None) == (window_size_func is None):
             raise ValueError("Give either `window_size` or `window_size_func`.")
         groups = self._then(

@@ -187,7 +187,7 @@ class Window(Transformation):
 
 
 class Groups(Transformation):
-    """Gives a key and a dataset as soon as that key has enough elements, and the rest at the end."""
+    """Gives a key and a dataset once that key has enough elements, and the rest at the end."""
 
     key_of: Any
     size_of: Any

@@ -1,0 +1,74 @@
+"""An iterator's position as one string, for a checkpoint: JSON, and the tensors that it names."""
+
+from __future__ import annotations
+
+import collections
+import json
+from typing import Any
+
+import numpy as np
+import torch
+
+from tfnb._src.base import dtypes, errors, protos
+from tfnb._src.core import payloads
+from tfnb._src.core.devices import HOST
+from tfnb._src.core.tensor import EagerTensor
+from tfnb._src.data.ops import Reading
+from tfnb._src.data.stages.batching import window_of
+from tfnb._src.data.stages.sources import Listed
+from tfnb._src.data.stages.stage import Run, Stage
+from tfnb._src.formats.records import tensors
+from tfnb._src.formats.saved_model import structures
+
+
+def saved(reading: Reading) -> EagerTensor:
+    pieces: list[bytes] = []
+    places: dict[int, int] = {}
+
+    def place_of(owner: Any, encode: Any) -> int:
+        if id(owner) not in places:
+            places[id(owner)] = len(pieces)
+            pieces.append(encode(owner))
+        return places[id(owner)]
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, (np.ndarray, torch.Tensor)):
+            return {"tensor": place_of(value, tensors.serialized)}
+        if isinstance(value, Listed):
+            spec = place_of(value.spec, lambda x: structures.encode(x).SerializeToString())
+            return {"window": plain(value.elements), "spec": spec}
+        if isinstance(value, Stage):
+            message = f"A checkpoint cannot hold a {value.label} that waits in a buffer."
+            raise errors.UnimplementedError(None, None, message)
+        if isinstance(value, dict):
+            return {"pairs": plain(list(value.items()))}
+        is_list = isinstance(value, (list, tuple, collections.deque))
+        return list(map(plain, value)) if is_list else value
+
+    with reading.lock:
+        text = json.dumps(plain([reading.source.save(), reading.has_ended])).encode()
+    whole = tensors.serialized(payloads.strings([*pieces, text]))
+    return EagerTensor(payloads.strings(whole), dtypes.string, HOST)
+
+
+def restore(reading: Reading, state: Any) -> None:
+    """Leaves the iterator where it was if the state does not fit its pipeline."""
+
+    def rich(value: dict[str, Any]) -> Any:
+        if "tensor" in value:
+            return tensors.parsed(pieces[value["tensor"]])
+        if "window" in value:
+            spec = structures.decode(protos.StructuredValue.FromString(pieces[value["spec"]]))
+            return window_of(value["window"], spec)
+        return dict(value["pairs"])
+
+    source = reading.dataset.open(Run())
+    try:
+        *pieces, text = tensors.parsed(state.numpy(), dtypes.string)
+        position, has_ended = json.loads(text, object_hook=rich)
+        source.restore(position)
+    except (ValueError, TypeError, LookupError, RecursionError):
+        message = "The checkpoint does not hold a position in this iterator's pipeline."
+        raise errors.FailedPreconditionError(None, None, message) from None
+    with reading.lock:
+        reading.source, reading.has_ended = source, has_ended

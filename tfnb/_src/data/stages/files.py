@@ -1,0 +1,199 @@
+"""Stages that read the files whose names their input gives."""
+
+from __future__ import annotations
+
+import codecs
+import collections
+import copy
+import io
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tfnb._src.base import errors
+from tfnb._src.core import payloads
+from tfnb._src.data import structure
+from tfnb._src.data.stages.stage import UNKNOWN, Transformation, require_positive
+from tfnb._src.data.structure import Element
+from tfnb._src.filesystem import paths
+from tfnb._src.filesystem.failures import data_loss
+from tfnb._src.formats.records import compression, tensors, tfrecord
+from tfnb._src.ops import csv
+
+
+class FileReader(Transformation):
+    """After an error in a file, it goes on with the next file."""
+
+    compression: Any
+    position = ("source", "path", "given")
+
+    def check(self) -> None:
+        self.compression = compression.checked(self.compression)
+
+    def cardinality(self) -> int:
+        return UNKNOWN
+
+    def records_in(self, path: str) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def element_of(self, record: Any) -> Element:
+        return [np.array(record, object)]
+
+    def begin(self) -> None:
+        super().begin()
+        self.path, self.given = "", 0
+        self.records: Iterator[Any] = iter(())
+
+    def __next__(self) -> Element:
+        while True:
+            for record in self.records:
+                self.given += 1
+                return self.element_of(record)
+            self.path, self.given = paths.as_text(next(self.source)[0].item()), 0
+            self.records = self.opened_file()
+
+    def opened_file(self) -> Iterator[Any]:
+        # A generator of this very object would be a cycle, which keeps the file open.
+        unopened = copy.copy(self)
+        del unopened.records
+        return unopened.records_in(self.path)
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        super().restore(saved)
+        if self.path:
+            self.records = self.opened_file()
+            collections.deque(itertools.islice(self.records, self.given), maxlen=0)
+
+
+class Records(FileReader):
+    def records_in(self, path: str) -> Iterator[bytes]:
+        return tfrecord.read_records(path, self.compression)
+
+
+class Tensors(FileReader):
+    """Each record is one part of an element, as a TensorProto."""
+
+    def records_in(self, path: str) -> Iterator[Element]:
+        return read_elements(path, self.compression, self.spec)
+
+    def element_of(self, record: Any) -> Element:
+        return record
+
+
+def read_elements(path: str, kind: str, spec: Any) -> Iterator[Element]:
+    records, parts = tfrecord.read_records(path, kind), structure.flat_specs(spec)
+    while group := list(itertools.islice(records, len(parts))):
+        try:
+            element = [tensors.parsed(x, part.dtype) for x, part in zip(group, parts, strict=True)]
+            for x, part in zip(element, parts, strict=True):
+                part.shape.assert_is_compatible_with(x.shape)
+        except ValueError as error:
+            raise data_loss(path, f"it does not hold elements of {spec!r}: {error}") from None
+        yield element
+
+
+class FixedLengthRecords(FileReader):
+    record_bytes: int
+    header_bytes: int
+    footer_bytes: int
+
+    def check(self) -> None:
+        super().check()
+        require_positive(record_bytes=self.record_bytes)
+        if min(self.header_bytes, self.footer_bytes) < 0:
+            raise errors.invalid_argument("`header_bytes` and `footer_bytes` cannot be negative.")
+
+    def records_in(self, path: str) -> Iterator[bytes]:
+        size = self.record_bytes
+        with compression.reading(path, self.compression) as file:
+            ends = self.header_bytes + self.footer_bytes
+            start = tfrecord.read_up_to(file, ends)
+            ahead = start[self.header_bytes :]  # as much as the footer is long
+            while len(piece := tfrecord.read_up_to(file, size)) == size:
+                ahead += piece
+                yield ahead[:size]
+                ahead = ahead[size:]
+            if piece or len(start) < ends:
+                raise errors.invalid_argument(
+                    f"Without its header and footer, {path} is not a whole number of records of "
+                    f"{size} bytes."
+                )
+
+
+def _skip_byte_order_mark(file: io.BufferedReader, path: str) -> None:
+    start = file.peek(len(codecs.BOM_UTF8))
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise errors.invalid_argument(f"{path} is UTF-16 text. Save it as UTF-8.")
+    if start.startswith(compression.GZIP_MAGIC):
+        raise errors.invalid_argument(f'{path} is compressed. Pass compression_type="GZIP".')
+    if start.startswith(codecs.BOM_UTF8):
+        file.read(len(codecs.BOM_UTF8))
+
+
+def lines_of(path: str, kind: str) -> Iterator[bytes]:
+    """The lines of a file, with their endings, which may be LF, CRLF or CR."""
+    with compression.reading(path, kind) as file:
+        _skip_byte_order_mark(file, path)
+        with io.TextIOWrapper(file, "latin-1", newline="") as text:  # a character for each byte
+            for line in text:
+                yield line.encode("latin-1")
+
+
+class Lines(FileReader):
+    def records_in(self, path: str) -> Iterator[bytes]:
+        with compression.reading(path, self.compression) as file:
+            _skip_byte_order_mark(file, path)
+            for line in file:
+                yield line.replace(b"\r", b"").removesuffix(b"\n")
+
+
+def csv_records(path: str, kind: str, has_quotes: bool) -> Iterator[tuple[int, bytes]]:
+    """Each record, and the line that it starts on. One goes on while a quote is open."""
+    pieces, is_open, number = [], False, 0
+    for number, line in enumerate(lines_of(path, kind), start=1):
+        pieces.append(line)
+        is_open ^= has_quotes and line.count(b'"') % 2 == 1
+        if not is_open:
+            yield number + 1 - len(pieces), b"".join(pieces).rstrip(b"\r\n")
+            pieces = []
+    if pieces:
+        yield number + 1 - len(pieces), b"".join(pieces)
+
+
+class CsvRows(FileReader):
+    defaults: Element
+    header: bool
+    field_delim: str
+    use_quote_delim: bool
+    na_value: str
+    selected: list[int]
+    excluded: list[int]
+
+    def check(self) -> None:
+        super().check()
+        self.types = [part.dtype for part in structure.flat_specs(self.spec)]
+        dialect = csv.Dialect(self.field_delim, self.use_quote_delim)
+        choices = self.na_value, self.selected, self.excluded
+        self.decoder = csv.Decoder(dialect, self.types, self.defaults, *choices)
+
+    def records_in(self, path: str) -> Iterator[tuple[int, bytes]]:
+        records = csv_records(path, self.compression, self.use_quote_delim)
+        # A blank line is a record only where there is a single column.
+        is_single = len(self.types) == 1 and not (self.selected or self.excluded)
+        records = (pair for pair in records if is_single or pair[1].strip(b" "))
+        if self.header and next(records, None) is None:
+            raise errors.invalid_argument(f"{path} is empty, so it has no header.")
+        yield from records
+
+    def element_of(self, record: Any) -> Element:
+        line, text = record
+        try:
+            values = self.decoder.values(text)
+        except ValueError as error:
+            is_first = self.given == 1 and not self.header
+            advice = " If that line is a header, pass header=True." * is_first
+            raise errors.invalid_argument(f"{self.path}, line {line}: {error}.{advice}") from None
+        pairs = zip(values, self.types, strict=True)
+        return [payloads.from_numpy(np.array(x, t.as_numpy_dtype), t) for x, t in pairs]
