@@ -267,7 +267,7 @@ table.excuse(
     r"softmax_cross_entropy_with_logits\(x0, x1, -?\d", "values: .*not InvalidArgumentError"
 )
 table.excuse(r"moments\(x0, \[\]", "values: shape")
-table.excuse("lrn.*float64", "values: a result")
+table.excuse("(lrn|max_pool).*float64", "values: a result")
 table.excuse("isotonic_regression", "gradients: shape|values: ValueError")
 table.excuse("atrous_conv2d_transpose", "values: InvalidArgumentError, not IndexError")
 table.excuse("'object'", r"values: \w+Error, not \w+Error")
