@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import copy
 import functools
 import linecache
 from collections.abc import Iterator
@@ -32,9 +31,18 @@ def find_source(code: CodeType, module_globals: dict[str, Any]) -> Source | None
     if len(candidates) > 1:
         # Of several lambdas on one line, it is the innermost whose body covers all the code.
         candidates = [c for c in candidates if _covers(c.tree, code)][-1:]
-    return (
-        Source(copy.deepcopy(candidates[0].tree), candidates[0].class_name) if candidates else None
-    )
+    return Source(_copied(candidates[0].tree), candidates[0].class_name) if candidates else None
+
+
+def _copied(node: Any) -> Any:
+    """Not `deepcopy`. All trees share their `Load` and `Add` nodes, and once IPython has shown a
+    traceback those have a `parent`, which leads to the tree of some whole module."""
+    if isinstance(node, list):
+        return list(map(_copied, node))
+    if not isinstance(node, ast.AST):
+        return node
+    fields = {name: _copied(value) for name, value in ast.iter_fields(node)}
+    return ast.copy_location(type(node)(**fields), node)
 
 
 @functools.lru_cache(maxsize=32)
