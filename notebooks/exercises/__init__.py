@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import textwrap
 
 from .judging import NotYet
 
@@ -15,6 +16,7 @@ def check(name, *answer):
     try:
         judge(*answer)
     except NotYet as verdict:
-        print(f"✗ Not yet. {verdict}")
+        for line in f"✗ Not yet. {verdict}".splitlines():  # Jupyter would break it inside a word
+            print(textwrap.fill(line, 90, subsequent_indent="  "))
     else:
         print("✓ Right.")
