@@ -63,10 +63,18 @@ def line_number(site: Site) -> int:
     return next(lines, None) or code.co_firstlineno
 
 
+def _in_a_file(filename: str) -> str:
+    return f'File "{filename}"'
+
+
+# A notebook replaces this, to name a cell as its tracebacks do.
+heading_of = _in_a_file
+
+
 def describe_site(site: Site | None) -> str:
     """The file, line and text of a site, laid out as in a traceback."""
     if site is None:
         return "  (no line of yours)"
     filename, line = site[0].co_filename, line_number(site)
     text = linecache.getline(filename, line).strip()
-    return f'  File "{filename}", line {line}, in {site[0].co_name}\n    {text}'.rstrip()
+    return f"  {heading_of(filename)}, line {line}, in {site[0].co_name}\n    {text}".rstrip()

@@ -6,6 +6,7 @@ from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from tfnb._src.base import provenance
 from tfnb._src.base.provenance import is_runtime_file
 from tfnb._src.library.debugging.tracebacks import is_traceback_filtering_enabled
 
@@ -22,3 +23,9 @@ def install(shell: InteractiveShell) -> None:
         return [r for r in records if not is_runtime_file(getattr(r, "filename", ""))] or records
 
     formatter.get_records = get_records  # type: ignore[method-assign]
+
+    def heading_of(filename: str) -> str:
+        cell = shell.compile.format_code_name(filename)
+        return " ".join(cell) if cell else f'File "{filename}"'
+
+    provenance.heading_of = heading_of
