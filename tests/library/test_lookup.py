@@ -64,3 +64,13 @@ def test_a_saved_model_carries_its_vocabulary(tmp_path):
     (tmp_path / "words").unlink()
     loaded = tf.saved_model.load(tmp_path / "model")
     assert loaded.ids(tf.constant(["b a", "c"])).to_list() == [[1, 0], [-1]]
+
+
+def test_a_session_fills_its_own_tables():
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a"], [3]), -1)
+        found = table[tf.constant(["a", "b"])]
+        with pytest.raises(tf.errors.FailedPreconditionError):
+            session.run(found)
+        session.run(tf.compat.v1.tables_initializer())
+        assert session.run(found).tolist() == [3, -1]

@@ -26,6 +26,10 @@ add(
     "tf.edit_distance(bags, ids.to_sparse()), tf.edit_distance(bags, bags * 2, False)",
     "EditDistance",
 )
+add(
+    "st * tf.tile(y[:1, None], [4, 4]), tf.sparse.map_values(tf.multiply, st, st), tf.square(st)",
+    any_size=False,
+)
 add("""
     tf.sparse.to_dense(jumbled)
     tf.sparse.to_dense(jumbled, validate_indices=False)
@@ -39,7 +43,6 @@ add("""
     tf.sparse.fill_empty_rows(st, y[0])
     tf.sparse.add(st, other), tf.sparse.add(st, tf.ones([4, 4], x.dtype)), tf.sparse.add(st, other, 1.0)
     tf.sparse.maximum(bags, bags * -1), tf.sparse.minimum(bags, bags * -1)
-    st * [[1.0], [2.0], [3.0], [4.0]], st / 2.0, tf.sparse.map_values(tf.multiply, st, st), tf.square(st)
     tf.sparse.reduce_sum(st), tf.sparse.reduce_sum(st, 1), tf.sparse.reduce_sum(st, 0, True)
     tf.sparse.reduce_max(bags, 1), tf.sparse.reduce_sum(bags, 1, output_is_sparse=True)
     tf.sparse.softmax(st)
@@ -70,6 +73,7 @@ add(
     tf.sparse.sampled_addmm([[0, 1], [1, 0]], [1.0, 2.0], [2, 2], tf.eye(2), [[1.0, 2], [3, 4]], 2.0)
     tf.sparse.mask(tf.IndexedSlices(y, tf.constant([4, 1, 7])), [1, 9]).indices
     bags + bags
+    st * [[1.0], [2.0], [3.0], [4.0]], st / 2.0
     tf.sparse.add(st, jumbled)
     tf.reduce_sum(bags)
     """,

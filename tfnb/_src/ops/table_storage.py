@@ -103,10 +103,11 @@ class StaticTable(Table):
             raise _failed_precondition("The table is not initialized.")
         return super().find(keys, default)
 
-    def insert(self, *unused: Any) -> None:
-        raise NotImplementedError("A static table cannot change")
+    def insert(self, keys: Any, values: Any) -> None:
+        raise NotImplementedError("Nothing can be added to a static table")
 
-    remove = insert
+    def remove(self, keys: Any) -> None:
+        raise NotImplementedError("Nothing can be removed from a static table")
 
     def load(self, keys: Any, values: Any) -> None:
         if keys.ndim != 1:

@@ -127,6 +127,7 @@ from tfnb._src.sessions.v1.variables import (
     scatter_nd_update,
     scatter_sub,
     scatter_update,
+    tables_initializer,
     trainable_variables,
     variables_initializer,
 )
@@ -348,6 +349,7 @@ __all__ = [
     "size",
     "squared_difference",
     "squeeze",
+    "tables_initializer",
     "tensor_scatter_add",
     "tensor_scatter_sub",
     "tensor_scatter_update",

@@ -213,7 +213,10 @@ def masking(d: Draw) -> Arguments:
 
 def matrices(d: Draw) -> Arguments:
     a = ragged(d, "float32", 1, [2])
-    other = [[d.array("float32", [a.nrows, 2, 3], "finite")], ragged(d, "float32", 1, [2], a.nrows)]
+    other: Any = [
+        [d.array("float32", [a.nrows, 2, 3], "finite")],
+        ragged(d, "float32", 1, [2], a.nrows),
+    ]
     return call(*a, *other[flip := d.flag()], transpose_b=flip)
 
 

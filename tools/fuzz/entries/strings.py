@@ -134,4 +134,7 @@ add(
 table.add("fingerprint", lambda d: call(d.pick(texts(d), d.tensor(NUMERIC))))
 
 table.excuse(r"(lower|upper)\(.*'utf-8'.*\\x00", "values: numbers")
-table.excuse(r"(unicode_encode|format|ngrams)\(.*np\.zeros", "values: (a result|numbers|shape)")
+table.excuse(
+    r"(unicode_encode|format|ngrams|fingerprint)\(.*np\.zeros", "values: (a result|numbers|shape)"
+)
+table.excuse(r"format\(.*complex128", "values: numbers")

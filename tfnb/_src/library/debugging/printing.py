@@ -11,6 +11,7 @@ from tfnb._src.base.log import get_logger
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.type_spec import TypeSpec
 from tfnb._src.ops.printing import FILE_PREFIX, PrintV2, StringFormat
 
 _DEFAULTS = {"output_stream": None, "summarize": 3, "sep": " ", "end": "\n", "name": None}
@@ -75,8 +76,10 @@ def _text_of(inputs: tuple[Any, ...], sep: str, summarize: int) -> Tensor:
 
 
 def _printed_parts(leaf: Any) -> list[Any]:
-    if not isinstance(leaf, nest.CompositeTensor) or _is_tensor(leaf):
-        return [convert_to_tensor(leaf)] if _is_tensor(leaf) else []
+    if _is_tensor(leaf):
+        return [convert_to_tensor(leaf)]
+    if not hasattr(leaf, "_overloads_module") or isinstance(leaf, TypeSpec):
+        return []
     if hasattr(leaf, "ragged_rank"):
         return [leaf]
     return [leaf.indices, leaf.values, leaf.dense_shape] if hasattr(leaf, "dense_shape") else []

@@ -111,7 +111,7 @@ class TextFileInitializer(TableInitializerBase):
         if vocab_size is not None and vocab_size <= 0:
             raise ValueError(f"`vocab_size` must be positive, not {vocab_size}.")
         self._filename = self._track_trackable(Asset(filename), "_filename")
-        self._options = {
+        self._options: dict[str, Any] = {
             "key_index": key_index,
             "value_index": value_index,
             "vocab_size": -1 if vocab_size is None else int(vocab_size),

@@ -44,7 +44,7 @@ def _levels(pylist: Any) -> tuple[list[list[int]], list[Any]]:
             raise ValueError("All the scalars of a ragged tensor must be at the same depth.")
         if len(lengths) == MAX_RANK:
             raise ValueError(f"This list is nested more than {MAX_RANK} deep.")
-        level = [list(row) if isinstance(row, RaggedTensor) else row for row in items]
+        level = [list(row) if rows.is_ragged(row) else row for row in items]
         lengths.append([len(row) for row in level])
         items = [item for row in level for item in row]
     return lengths, items

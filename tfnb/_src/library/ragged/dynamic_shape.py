@@ -123,7 +123,7 @@ class DynamicRaggedShape(CompositeTensor):
             return inner
         lengths: list[Any] = [self.row_partitions[0].static_nrows]
         for cut in self.row_partitions:
-            each = known_value(cut.row_lengths()) if ragged_lengths else None
+            each: Any = known_value(cut.row_lengths()) if ragged_lengths else None
             ragged = tuple(each) if is_fully_known(each) else None
             lengths.append(cut.static_uniform_row_length if cut.is_uniform() else ragged)
         return lengths + inner[1:]

@@ -88,11 +88,11 @@ def _filling(function: Function, *args: Any, **kwargs: Any) -> Any:
 
 
 def _by_segment(function: Function, *args: Any, **kwargs: Any) -> Any:
-    given, _ = leading(function, 3, args, kwargs)
+    (data, ids, count), _ = leading(function, 3, args, kwargs)
     kind = function.__name__.removeprefix("unsorted_segment_")
     if kind in ("mean", "sqrt_n"):
-        return reductions.segment_mean(*given, root=kind == "sqrt_n")
-    return reductions.by_segment(function, *given)
+        return reductions.segment_mean(data, ids, count, root=kind == "sqrt_n")
+    return reductions.by_segment(function, data, ids, count)
 
 
 def _embedding_lookup(function: Function, *args: Any, **kwargs: Any) -> Any:

@@ -131,7 +131,7 @@ def cumsum(
     x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: Any = None
 ) -> Any:
     axis = axis_in(x, axis) - x.ragged_rank
-    options = {"exclusive": exclusive, "reverse": reverse}
+    options: dict[str, Any] = {"exclusive": exclusive, "reverse": reverse}
     if axis > 0:
         return x.with_flat_values(math.cumsum(x.flat_values, axis, **options))
     if axis < 0:

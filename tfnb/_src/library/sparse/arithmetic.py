@@ -149,7 +149,7 @@ def sparse_dense_matmul(
     """
     if isinstance(b, SparseTensor):
         flipped = sparse_dense_matmul(b, sp_a, not adjoint_b, not adjoint_a)
-        return arrays.transpose(flipped, conjugate=True, name=name)
+        return arrays.transpose(flipped, conjugate=True)
     a = as_sparse(sp_a)
     product = SparseTensorDenseMatMul(
         a.indices, a.values, a.dense_shape, b, adjoint_a=adjoint_a, adjoint_b=adjoint_b, name=name

@@ -28,7 +28,7 @@ def format(
     first, *rest = template.split(placeholder)
     if len(rest) != len(inputs):
         raise ValueError(f"The template has {len(rest)} placeholders for {len(inputs)} tensors.")
-    options = {"placeholder": placeholder, "summarize": summarize}
+    options: dict[str, Any] = {"placeholder": placeholder, "summarize": summarize}
     if not any(map(rows.is_ragged, inputs)):
         return StringFormat(inputs, template=template, name=name, **options)
     parts = [first]

@@ -90,7 +90,11 @@ def unicode_encode(
         raise ValueError("`input` cannot be a scalar.")
 
     def encoded(ragged: Any) -> Tensor:
-        options = {"errors": errors, "replacement_char": replacement_char, "name": name}
+        options: dict[str, Any] = {
+            "errors": errors,
+            "replacement_char": replacement_char,
+            "name": name,
+        }
         return UnicodeEncode(
             ragged.values, ragged.row_splits, output_encoding=output_encoding, **options
         )

@@ -16,7 +16,7 @@ from tfnb._src.base.shapes import TensorShape
 from tfnb._src.core import payloads
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Int64, String, T
-from tfnb._src.ops.strings.elements import check_choice, each, elementwise, scalar_text
+from tfnb._src.ops.strings.elements import check_choice, elements, elementwise, scalar_text
 
 UInt8 = Annotated[torch.Tensor, dtypes.uint8]
 
@@ -44,7 +44,8 @@ def _murmur(text: bytes) -> int:
 def _buckets(hashed: Callable[[bytes], int], x: np.ndarray, count: int) -> torch.Tensor:
     if count < 1:
         raise ValueError(f"num_buckets must be at least 1, not {count}")
-    return each(lambda text: hashed(text) % count, x, dtypes.int64)
+    hashes = np.fromiter(map(hashed, elements(x)), np.uint64)
+    return torch.from_numpy((hashes % np.uint64(count)).astype(np.int64).reshape(x.shape))
 
 
 @elementwise

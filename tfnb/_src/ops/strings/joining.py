@@ -161,7 +161,8 @@ def StringNGrams(
     def runs(row: list[bytes], width: int) -> Iterator[bytes]:
         padding = width - 1 if pad_width < 0 else min(pad_width, width - 1)
         padded = left * padding + row + right * padding
-        return (join(padded[start : start + width]) for start in range(len(padded) - width + 1))
+        shifted = (padded[start:] for start in range(width if width <= len(padded) else 0))
+        return map(join, zip(*shifted, strict=False))
 
     def of_row(row: list[bytes]) -> list[bytes]:
         found = [run for width in ngram_widths for run in runs(row, width)] if words else []

@@ -22,7 +22,7 @@ _POLICIES = ("replace", "ignore", "strict")
 _OUTPUT_ENCODINGS = ("UTF-8", "UTF-16-BE", "UTF-32-BE")
 
 # No valid text decodes to a surrogate, so one can stand for bad bytes, and tell how many.
-codecs.register_error("tfnb.mark", lambda e: (chr(_SURROGATES + e.end - e.start), e.end))  # type: ignore[attr-defined]
+codecs.register_error("tfnb.mark", lambda e: (chr(_SURROGATES + e.end - e.start), e.end))
 
 
 def _is_surrogate(points: np.ndarray) -> np.ndarray:

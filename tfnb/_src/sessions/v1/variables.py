@@ -100,6 +100,11 @@ def local_variables_initializer() -> Any:
     return variables_initializer(local_variables())
 
 
+def tables_initializer(name: str = "init_all_tables") -> Any:
+    """A node that fills the lookup tables that exist by now."""
+    return group(*get_collection(GraphKeys.TABLE_INITIALIZERS), name=name)
+
+
 def is_variable_initialized(variable: Any) -> Tensor:
     return variable.is_initialized()
 

@@ -210,7 +210,7 @@ class RaggedTensor(Factories):
         raise TypeError("A RaggedTensor is neither true nor false.")
 
     __getitem__ = indexing.getitem
-    __neg__, __abs__, __invert__ = map(_unary, (operator.neg, operator.abs, operator.invert))
+    __neg__, __abs__, __invert__ = _unary(operator.neg), _unary(abs), _unary(operator.invert)
     __add__, __radd__ = _binary(operator.add)
     __sub__, __rsub__ = _binary(operator.sub)
     __mul__, __rmul__ = _binary(operator.mul)
