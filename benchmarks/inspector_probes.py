@@ -9,7 +9,6 @@ import contextlib
 import gc
 import importlib
 import json
-import resource
 import signal
 import sys
 import time
@@ -30,9 +29,7 @@ class _Notebook:
     """Runs cells as a kernel would, and keeps what the last one displayed."""
 
     def __init__(self) -> None:
-        from IPython.core.interactiveshell import InteractiveShell
-
-        self.shell: Any = InteractiveShell.instance()
+        self.shell: Any = importlib.import_module("IPython").InteractiveShell.instance()
         self.shell.kernel = self
         self.shell.display_pub.publish = lambda data, *_, **__: self.outputs.append(data)
         self.outputs: list[Any] = []
@@ -53,6 +50,8 @@ def _widget_states() -> list[str]:
 
 
 def _peak_megabytes() -> float:
+    import resource  # here, since Windows has none
+
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
 

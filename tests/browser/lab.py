@@ -156,6 +156,15 @@ class Notebook:
     def run_all(self) -> None:
         self.command("notebook:run-all-cells")
 
+    def run_new_cell(self, source: str) -> None:
+        self.command("notebook:insert-cell-below")
+        self.page.evaluate(
+            "text => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel"
+            ".setSource(text)",
+            source,
+        )
+        self.command("notebook:run-cell")
+
     def look_away(self) -> None:
         """Selects the last cell, so that no other has a toolbar or a coloured bar."""
         self.page.locator(".jp-CodeCell .jp-InputArea-prompt").last.click()

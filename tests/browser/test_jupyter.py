@@ -155,6 +155,9 @@ def test_jupyterlab_live_and_then_without_its_kernel(server, new_page, complaint
     slice_a_tensor(live)
     search_and_fold(live)
     author.save()
+    author.run_new_cell("%tf panel")
+    author.run_new_cell("newcomer = tf.ones([7])")
+    expect(live.last).to_contain_text(re.compile(r"newcomer.*float32\[7\]"))
     author.close()
 
     stranger = Notebook(new_page(), server, server.stranger_copy(path))

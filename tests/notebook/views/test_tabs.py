@@ -95,7 +95,7 @@ def test_a_corner_says_which_slice_it_is():
 def test_the_tape_marks_a_none_gradient_and_an_op_not_recorded():
     text = read(samples.training_step(), "tape")
     assert "6 ops recorded · 1 not recorded · 302 kB kept" in text
-    assert "gradient of loss\nb2 float32[10] all 0 None not watched: not read on" in text
+    assert "gradient of loss\nb2 float32[10] all 0 None not read on" in text
     assert "ArgMax(logits, 1) 2 … 5\n ↳ not recorded: its output is an integer" in text
 
 

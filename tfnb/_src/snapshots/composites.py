@@ -35,7 +35,9 @@ def kind_of(thing: Any) -> str:
         return "parallel" if is_parallel else ""
     if issubclass(cls, IndexedSlices):
         return "slices"
-    if cls.__module__.startswith("tfnb._src.distribute."):  # a value or a copy for each replica
+    if str(cls.__module__).startswith(
+        "tfnb._src.distribute."
+    ):  # a value or a copy for each replica
         parts = getattr(thing, "_values", None)
         has_parts = isinstance(parts, tuple) and all(isinstance(x, Operand) for x in parts)
         return "parallel" if has_parts else ""

@@ -86,7 +86,8 @@ def leaves_of(root: Any, name: str) -> Iterator[tuple[str, Any]]:
 def is_from_keras(thing: Any, base: str) -> bool:
     """Keras is not imported for this: if it has not been, nothing can be one of its objects."""
     return "keras" in sys.modules and any(
-        cls.__name__ == base and cls.__module__.startswith("keras.") for cls in type(thing).__mro__
+        cls.__name__ == base and str(cls.__module__).startswith("keras.")
+        for cls in type(thing).__mro__
     )
 
 

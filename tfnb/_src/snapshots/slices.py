@@ -17,13 +17,13 @@ class Cut(NamedTuple):
     """Which matrix to show, and where in it."""
 
     axes: tuple[int, ...]  # those of the rows and the columns; a vector has only columns
-    index: tuple[int, ...]  # for each axis: the position, or where the window starts
+    at: tuple[int, ...]  # for each axis: the position, or where the window starts
 
     def fitted(self, shape: Sequence[int]) -> Cut:
         """The nearest cut that a tensor of this shape has."""
         rank = len(shape)
         is_valid = len(set(self.axes) & set(range(rank))) == len(self.axes) == min(rank, 2)
-        positions = zip((*self.index, *[0] * rank), shape, strict=False)
+        positions = zip((*self.at, *[0] * rank), shape, strict=False)
         return Cut(
             self.axes if is_valid else tuple(range(rank))[-2:],
             tuple(max(min(int(position), size - 1), 0) for position, size in positions),
@@ -32,7 +32,7 @@ class Cut(NamedTuple):
 
 def plane(payload: Any, cut: Cut) -> Any:
     """The cut's matrix, as a view."""
-    key = [slice(None) if axis in cut.axes else at for axis, at in enumerate(cut.index)]
+    key = [slice(None) if axis in cut.axes else at for axis, at in enumerate(cut.at)]
     matrix = payload[(*key, ...)]
     if matrix.ndim < 2:
         return matrix.reshape(1, -1)

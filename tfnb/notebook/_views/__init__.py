@@ -42,7 +42,7 @@ def to_static_html(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> str
 def to_compact_html(snapshot: Snapshot) -> str | None:
     """Returns the static HTML for one value at the end of a cell, unless its repr says more."""
     part = compact.describe(snapshot)
-    return part and static.render_part(part)
+    return None if part is None else static.render_part(part)
 
 
 def to_page(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> str:

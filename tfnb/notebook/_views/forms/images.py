@@ -71,7 +71,7 @@ def picture(part: parts.Picture) -> str:
 
 def chart(part: parts.Chart) -> str:
     """Returns a row of bars."""
-    left, width, height = 64, 420, 60
+    left, width, height = 44, 230, 50
     step = min(width / len(part.levels), 24)
     marks = [f"<style>text{{font:11px {_FONT};fill:{GREY}}}</style>"]
     for position, level in enumerate(part.levels):

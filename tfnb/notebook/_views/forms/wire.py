@@ -50,7 +50,7 @@ class Wire:
         if not hasattr(value, "__dataclass_fields__"):
             return value
         fields: dict[str, object] = {"kind": type(value).__name__}
-        for name, is_raw in _live_fields(type(value)):
+        for name, is_raw in _live_fields(value.__class__):
             fields[name] = getattr(value, name) if is_raw else self._plain(getattr(value, name))
         return fields
 

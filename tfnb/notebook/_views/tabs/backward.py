@@ -39,8 +39,7 @@ from tfnb.notebook._views.tabs.tape_names import TapeNames
 MAX_STEPS = 300
 MAX_GRADIENTS = 3  # on each side of a step
 MAX_RULE = 2000
-CORNER = (2, 3)
-WHOLE = (4, 3)  # A gradient up to this size is shown in full.
+CORNER = (4, 3)  # rows and columns of numbers. With several results, each gets half the rows.
 
 _BACKWARD = "Backward pass", "upstream gradient"
 _Pairs = list[tuple[TensorSnapshot, TensorSnapshot]]  # each tensor with its gradient
@@ -109,15 +108,16 @@ def _step(
     tape: TapeSnapshot, step: BackwardStep, row: TapeRow, names: TapeNames, uses: Counter[int]
 ) -> Part:
     given, results = sides(tape, step, row)
-    left = [_gradient(*pair, names) for pair in given[:MAX_GRADIENTS]]
+    height = CORNER[0] // (1 if max(len(given), len(results)) == 1 else 2)
+    left = [_gradient(*pair, names, height) for pair in given[:MAX_GRADIENTS]]
     lines: list[Part | None] = []
     for position, (tensor, gradient) in enumerate(results[:MAX_GRADIENTS]):
         count = uses[tensor.serial]
         note = f"one of {count} parts that add up" if count > 1 else ""
         cells = (
             stack(*left) if not position else stack(),
-            _local(tape, step, row, given, (tensor, gradient), names),
-            stack(_gradient(tensor, gradient, names), remark(note)),
+            _local(tape, step, row, given, (tensor, gradient), names, height),
+            stack(_gradient(tensor, gradient, names, height), remark(note)),
         )
         lines.append(Columns(cells, (1, 1, 1)))
     if not results:
@@ -160,6 +160,7 @@ def _local(
     given: _Pairs,
     result: tuple[TensorSnapshot, TensorSnapshot],
     names: TapeNames,
+    height: int,
 ) -> Part:
     """Returns the rule in numbers: the derivative if it is a factor, or else what it reads."""
     tensor, gradient = result
@@ -171,14 +172,14 @@ def _local(
             label = code(f"\N{MULTIPLICATION SIGN} ∂{names.of(y)}/∂{names.of(x)}", "strong")
             if gradient.shape == ():
                 return Paragraph((label, code(f" = {factor.texts[0][0]}")))
-            rows, columns = _corner(gradient)
+            rows, columns = CORNER if _fits(gradient) else (height, CORNER[1])
             texts, numbers = (
                 tuple(each[:columns] for each in side[:rows])
                 for side in (factor.texts, factor.numbers or ())
             )
             return stack(Paragraph(label), matrix.shaded(Grid((), texts, numbers)))  # type: ignore[arg-type]
     read = _operands_read(step, row, tensor)
-    parts = [_values(code(names.of(x), "strong"), x, "plain") for x in read[:1]]
+    parts = [_values(code(names.of(x), "strong"), x, "plain", height) for x in read[:1]]
     if step.is_elementwise and given and not tape.is_forward and given[0][1].shape != tensor.shape:
         shapes = wording.shape(given[0][1].shape), wording.shape(tensor.shape)
         parts.append(Paragraph(muted("summed from {} to {}, to undo broadcasting".format(*shapes))))
@@ -210,25 +211,28 @@ def _quotient(result: TensorSnapshot, upstream: TensorSnapshot) -> Grid | None:
     return Grid((), texts, tuple(tuple(a / b if b else 0.0 for a, b in row) for row in pairs))
 
 
-def _gradient(tensor: TensorSnapshot, gradient: TensorSnapshot, names: TapeNames) -> Part:
-    return _values(code(names.gradient(tensor), "strong"), gradient, "gradient")
+def _gradient(
+    tensor: TensorSnapshot, gradient: TensorSnapshot, names: TapeNames, height: int
+) -> Part:
+    return _values(code(names.gradient(tensor), "strong"), gradient, "gradient", height)
 
 
-def _values(label: Inline, tensor: TensorSnapshot, tone: Tone) -> Part:
+def _values(label: Inline, tensor: TensorSnapshot, tone: Tone, height: int) -> Part:
     if tensor.shape == ():
         return Paragraph((label, code(" = "), *phrases.value(tensor, tone)))
     title = label, GAP, code(wording.shape(tensor.shape), "muted")
-    numbers = matrix.corner(tensor, *_corner(tensor))
-    if numbers and _corner(tensor) == WHOLE:
-        return stack(Paragraph(title), numbers)
+    if _fits(tensor) and tensor.grid:
+        return stack(Paragraph(title), matrix.corner(tensor, *CORNER))
+    numbers = matrix.corner(tensor, height, CORNER[1])
     extent = (*phrases.value(tensor, tone), GAP, phrases.histogram(tensor, tone))
     return stack(Paragraph(title), numbers, Paragraph(extent))
 
 
-def _corner(tensor: TensorSnapshot) -> tuple[int, int]:
+def _fits(tensor: TensorSnapshot) -> bool:
+    """Whether every number can be shown."""
     shape = tensor.shape or ()
-    sizes = zip(reversed(shape), reversed(WHOLE), strict=False)
-    return WHOLE if len(shape) <= 2 and all((size or 0) <= room for size, room in sizes) else CORNER
+    sizes = zip(reversed(shape), reversed(CORNER), strict=False)
+    return len(shape) <= 2 and all((size or 0) <= room for size, room in sizes)
 
 
 def _brief(gradients: _Pairs, names: TapeNames) -> tuple[Inline, ...]:

@@ -103,8 +103,8 @@ def _neighbours(cut: Cut, shape: tuple[int, ...], room: tuple[int, ...]) -> Iter
     for axis in sorted(range(len(shape)), key=cut.axes.__contains__):
         last = shape[axis] - dict(zip(cut.axes, room, strict=True)).get(axis, 1)
         for position in range(min(last + 1, MAX_LIKELY)):
-            if position != cut.index[axis]:
-                yield [*cut.index[:axis], position, *cut.index[axis + 1 :]]
+            if position != cut.at[axis]:
+                yield [*cut.at[:axis], position, *cut.at[axis + 1 :]]
 
 
 def _slice(tensor: TensorSnapshot, cut: Cut) -> Part:
@@ -113,7 +113,7 @@ def _slice(tensor: TensorSnapshot, cut: Cut) -> Part:
         return _what_is_left(tensor)
     plane = slices.plane(payload, cut)
     height, width = plane.shape
-    starts = [0, *(cut.index[axis] for axis in cut.axes)][-2:]
+    starts = [0, *(cut.at[axis] for axis in cut.axes)][-2:]
     rows, columns = min(height, WINDOW[0]), min(width, WINDOW[1])
     top, left = min(starts[0], height - rows), min(starts[1], width - columns)
     scale = matrix.largest(tensor)
@@ -125,7 +125,7 @@ def _slice(tensor: TensorSnapshot, cut: Cut) -> Part:
         numbers = matrix.of_payload(window, scale, in_full=height * width <= FEW and not is_text)
         numbers = replace(numbers, top=top if payload.ndim > 1 else None, left=left)
 
-    key = [str(position) for position in cut.index]
+    key = [str(position) for position in cut.at]
     spans = ((top, rows, height), (left, columns, width))[-len(cut.axes) :]
     for axis, (start, length, whole) in zip(cut.axes, spans, strict=True):
         key[axis] = ":" if length == whole else f"{start or ''}:{start + length}"
@@ -167,7 +167,7 @@ def _images(tensor: TensorSnapshot, shape: tuple[int, ...]) -> Part:
         return stack(picture(tensor.value.payload, 256, ""), Paragraph(legend))
 
     def answer(request: Any) -> Part:
-        payload, (first,) = tensor.value.payload, Cut((), request[1]).fitted(shape[:1]).index
+        payload, (first,) = tensor.value.payload, Cut((), request[1]).fitted(shape[:1]).at
         if payload is None:
             return _what_is_left(tensor)
         shown = range(first, min(first + GALLERY, shape[0]))

@@ -104,8 +104,8 @@ def _sources(tape: TapeSnapshot, names: TapeNames) -> Part | None:
         if gradient is None:
             note = "no recorded path carries a gradient to it"
             if source.serial not in watched:
-                unused = ": not read on the tape, or not trainable"
-                note = "not watched" + unused * (source.kind == "variable")
+                is_variable = source.kind == "variable"
+                note = "not read on the tape, or not trainable" if is_variable else "not watched"
             rows.append(row(source, code("None", "alert"), "", note))
         else:
             values = phrases.value(gradient, "gradient")
