@@ -7,6 +7,7 @@ import random
 import struct
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import pytest
@@ -199,7 +200,10 @@ def test_fuzzed_saved_models(unpack, name):
                 _views.to_text(at_path(name))
         try:
             loaded = tf.saved_model.load(name)
-            dict(getattr(loaded, "signatures", {}))
+            for child in vars(loaded).values():
+                if isinstance(child, Mapping):
+                    dict(child)
+                getattr(child, "concrete_functions", None)
             outcomes.add("loaded")
         except (tf.errors.OpError, ValueError):
             outcomes.add("refused")

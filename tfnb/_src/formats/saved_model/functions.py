@@ -136,8 +136,12 @@ class RestoredFunction(Function):
     @property
     def concrete_functions(self) -> list[ConcreteFunction]:
         """A concrete function for each trace that was saved."""
-        stand_ins = [_stand_ins(trace.arguments) for trace in self._saved]
-        return [self.get_concrete_function(*args, **kwargs) for args, kwargs in stand_ins]
+        return list(map(self._concrete_for, self._saved))
+
+    def _concrete_for(self, trace: Trace) -> ConcreteFunction:
+        with trace._loader.reading():
+            args, kwargs = _stand_ins(trace.arguments)
+            return self.get_concrete_function(*args, **kwargs)
 
     def __deepcopy__(self, memo: Any) -> Function:
         return Function(self.python_function, self.input_signature, autograph=False)
