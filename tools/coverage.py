@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import inspect
 import json
 import re
 import subprocess
@@ -18,12 +17,10 @@ from tools.arguments import add_shared_options
 from tools.runtimes import load_tensorflow
 
 PAGE = ROOT / "docs" / "coverage.md"
-OUT_OF_SCOPE = re.compile(
-    r"^tf\.(lite|tpu|quantization|feature_column|estimator|experimental\.(numpy|dtensor))\b"
+NOT_COUNTED = re.compile(
+    r"^tf\.(keras|compat\.v[12]|lite|tpu|quantization|feature_column|estimator|experimental\.(numpy|dtensor))\b"
     r"|(?i:tpu|quantize|fake_quant)"
 )
-# Keras is the real one, and compat repeats the rest under other names.
-NOT_COUNTED = {"tf.keras", "tf.compat.v1", "tf.compat.v2"}
 MOST_NAMES_SHOWN = 80
 
 INTRODUCTION = """\
@@ -43,15 +40,17 @@ scope, and are not counted. Nor are `tf.keras`, which is Keras itself, and `tf.c
 
 def public_names(module: ModuleType, path: str) -> Iterator[tuple[str, list[str]]]:
     """The functions and classes of a module of TensorFlow, and then those of its submodules."""
-    members = {name: getattr(module, name) for name in dir(module) if not name.startswith("_")}
-    members = {n: value for n, value in members.items() if not OUT_OF_SCOPE.search(f"{path}.{n}")}
+    members = {
+        name: getattr(module, name)
+        for name in dir(module)
+        if not name.startswith("_") and not NOT_COUNTED.search(f"{path}.{name}")
+    }
     if names := [name for name, value in members.items() if callable(value)]:
         yield path, names
     for name, value in members.items():
-        inner = f"{path}.{name}"
-        is_public = inner not in NOT_COUNTED and inspect.ismodule(value)
-        if is_public and value.__name__.startswith(("tensorflow._api.", "tensorboard.")):
-            yield from public_names(value, inner)
+        # The others are aliases of parts of Keras, which importing would start.
+        if type(value) is ModuleType and value.__name__.startswith("tensorflow._api."):
+            yield from public_names(value, f"{path}.{name}")
 
 
 def lacking(tf: Any, path: str, names: list[str]) -> list[str]:

@@ -37,10 +37,6 @@ class Draw:
     def __init__(self, data: st.DataObject) -> None:
         self.draw = data.draw
 
-    def int(self, low: int, high: int) -> int:
-        """From `low` to `high`, both included."""
-        return self.draw(st.integers(low, max(low, high)))
-
     def pick(self, *options: Any) -> Any:
         return options[self.int(0, len(options) - 1)]
 
@@ -124,3 +120,8 @@ class Draw:
 
     def permutation(self, count: int) -> list[int]:
         return list(self.draw(st.permutations(range(count)))) + [0] * self.rarely()
+
+    # It comes last, because below here `int` would mean this method.
+    def int(self, low: int, high: int) -> int:
+        """From `low` to `high`, both included."""
+        return self.draw(st.integers(low, max(low, high)))

@@ -111,8 +111,9 @@ def main(runtime: str) -> None:
     os.environ.update(CUDA_VISIBLE_DEVICES="-1", TF_ENABLE_ONEDNN_OPTS="0")
     warnings.simplefilter("ignore")
     fork = Fork(load_tensorflow(runtime))
-    while sys.stdin.buffer.peek(1):
-        pickle.dump(fork.observe(pickle.load(sys.stdin.buffer)), replies)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        pickle.dump(fork.observe(pickle.load(requests)), replies)
         replies.flush()
 
 

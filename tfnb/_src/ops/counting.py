@@ -114,7 +114,9 @@ def UnravelIndex(indices: Tidx, dims: Host[Tidx]) -> Tidx:
     count = math.prod(countable(dims))
     if int(indices.max()) >= count:
         raise ValueError(f"An index is out of bounds for the shape {dims}")
-    return torch.stack(torch.unravel_index(indices % count, dims)).to(indices.dtype)
+    steps = [math.prod(dims[axis + 1 :]) for axis in range(len(dims))]
+    rows = [indices.long() // step % size for step, size in zip(steps, dims, strict=True)]
+    return torch.stack(rows).to(indices.dtype)
 
 
 @UnravelIndex.shape

@@ -219,11 +219,8 @@ def fold_rows(
 
 def _extreme(tensor: torch.Tensor, indices: Any, updates: Any, policy: str, kind: str) -> Any:
     result = _copy(tensor)
-    fold_rows(
-        _as_slices(result, indices.shape[-1]),
-        *_writes(tensor.shape, indices, updates, policy),
-        kind,
-    )
+    places, rows = _writes(tensor.shape, indices, updates, policy)
+    fold_rows(_as_slices(result, indices.shape[-1]), places, rows, kind)
     return result
 
 

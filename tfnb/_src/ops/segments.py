@@ -16,7 +16,6 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.casting import as_type
 from tfnb._src.ops.comparison import Equal
 from tfnb._src.ops.creation import ZerosLike
-from tfnb._src.ops.elementwise import conjugate
 from tfnb._src.ops.gathering import GatherV2, check_indices
 from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.measuring import Shape, countable
@@ -126,7 +125,7 @@ def _of_product(upstream: Tensor, data: Tensor, segment_ids: Tensor, num_segment
         _rows_of(UnsortedSegmentProd(factors, segment_ids, num_segments), segment_ids) / factors
     )
     all_zeros = _rows_of(UnsortedSegmentSum(zeros, segment_ids, num_segments), segment_ids)
-    return _rows_of(upstream, segment_ids) * conjugate(SelectV2(all_zeros > zeros, 0, others))
+    return _rows_of(upstream, segment_ids) * SelectV2(all_zeros > zeros, 0, others)
 
 
 def _count(ids: torch.Tensor) -> int:

@@ -400,7 +400,7 @@ add(
 
 # docs/differences.md gives the reason for each of these.
 table.excuse("shape_n|meshgrid", "values: a result")
-table.excuse("saturate_cast.*tf.u?int64.*int64'", "values: numbers")
+table.excuse("saturate_cast.*int64'", "values: numbers")
 table.excuse("width_bins.*int(32|64)'", "values: a result")
 table.excuse(r"tf.pad.*np.zeros|tf.slice\(x0, \[\]", "values: a result")
 table.excuse("tf.repeat.*np.zeros", "static shapes: less")

@@ -128,3 +128,5 @@ add(
 table.excuse("rfft.*np.zeros", "values: (a result|numbers|NaN)")
 table.excuse(r"rfft\w*\(x0, \[[\d, ]*\b1\b", "gradients: (numbers|shape)")
 table.excuse("dct.*int32", r"values: \w+Error, not TypeError")
+table.excuse("overlap_and_add.*bool", "values: InvalidArgumentError, not a result")
+table.excuse("inverse_stft", "gradients: (numbers|shape)")

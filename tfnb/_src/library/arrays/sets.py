@@ -28,7 +28,7 @@ def _combined(a: Any, b: Any, operation: str, validate_indices: bool) -> SparseT
     first, second = _parts(a), _parts(b)
     if first[1].dtype is not second[1].dtype:
         raise TypeError(f"The sets hold {first[1].dtype.name} and {second[1].dtype.name}.")
-    options = {"set_operation": operation, "validate_indices": validate_indices}
+    options: Any = {"set_operation": operation, "validate_indices": validate_indices}
     return SparseTensor(*SparseToSparseSetOperation(*first, *second, **options))
 
 

@@ -82,7 +82,10 @@ def _printed_parts(leaf: Any) -> list[Any]:
         return []
     if hasattr(leaf, "ragged_rank"):
         return [leaf]
-    return [leaf.indices, leaf.values, leaf.dense_shape] if hasattr(leaf, "dense_shape") else []
+    sparse: Any = leaf
+    return (
+        [sparse.indices, sparse.values, sparse.dense_shape] if hasattr(leaf, "dense_shape") else []
+    )
 
 
 def _marked(leaf: Any, mark: str) -> Any:

@@ -17,6 +17,7 @@ from tfnb._src.library.debugging.assertions import Assert
 from tfnb._src.ops.assertions import CheckNumerics
 from tfnb._src.ops.comparison import Equal, GreaterEqual
 from tfnb._src.ops.measuring import Rank, Shape
+from tfnb._src.ops.no_op import NoOp
 from tfnb._src.ops.reductions import AnyOf
 from tfnb._src.ops.summing import BroadcastTo
 
@@ -82,7 +83,7 @@ def _assert_rank(x: Any, ranks: Any, test: OpDef, words: str, message: Any, name
     if not known_value(holds):
         wanted = " or ".join(str(known_value(rank)) for rank in ranks)
         raise ValueError(f"{demand} {wanted}, and has the shape {x.shape}.")
-    return None
+    return NoOp(name=name)
 
 
 @overloadable

@@ -326,7 +326,7 @@ def _inverted(input: LinearOperator, adjoint: bool = False, name: Any = None) ->
 
 
 # These functions of matrices take an operator too.
-for _function, _version in {
+_VERSIONS: dict[Any, Any] = {
     matmul: _with_operator_first,
     systems.inv: _inverted,
     systems.solve: lambda matrix, rhs, adjoint=False, name=None: matrix.solve(rhs, adjoint),
@@ -335,5 +335,6 @@ for _function, _version in {
     diag_part: lambda input, name=None: input.diag_part(),
     functions.logdet: lambda matrix, name=None: matrix.log_abs_determinant(),
     trace: lambda x, name=None: x.trace(),
-}.items():
+}
+for _function, _version in _VERSIONS.items():
     overload(_function, LinearOperator)(_version)

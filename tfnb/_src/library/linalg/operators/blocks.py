@@ -29,9 +29,10 @@ from tfnb._src.library.linalg.operators.derived import if_all, parts_of
 from tfnb._src.library.math.products import matrix_transpose
 
 
-def _kept_by_parts(parts: Sequence[LinearOperator], *hints: Hint) -> Any:
+def _kept_by_parts(parts: Sequence[LinearOperator], *hints: Hint) -> tuple[Hint, Hint, Hint]:
     names = "is_non_singular", "is_self_adjoint", "is_positive_definite"
-    return [if_all(parts, name, hint) for name, hint in zip(names, hints, strict=True)]
+    first, second, third = (if_all(parts, *pair) for pair in zip(names, hints, strict=True))
+    return first, second, third
 
 
 def _joined_rows(blocks: Sequence[Tensor]) -> Tensor:
@@ -55,7 +56,7 @@ class Blockwise(LinearOperator):
         return split(x, stack([part.shape_tensor()[axis] for part in self._diagonal]), -2)
 
     def _determinant(self) -> Tensor:
-        return math.prod(part.determinant() for part in self._diagonal)
+        return functools.reduce(operator.mul, [part.determinant() for part in self._diagonal])
 
     def _log_abs_determinant(self) -> Tensor:
         return functools.reduce(operator.add, [p.log_abs_determinant() for p in self._diagonal])

@@ -23,8 +23,10 @@ from tfnb._src.library.math import (
 )
 from tfnb._src.library.math.complex_numbers import conj
 
+Hints = tuple[Hint, Hint, Hint, Hint]
 
-def _inherited(source: LinearOperator, *given: Hint) -> list[Hint]:
+
+def _inherited(source: LinearOperator, *given: Hint) -> Any:
     """The hints of an operator that has the same properties as another."""
     own = (
         source.is_non_singular,
@@ -68,7 +70,7 @@ class LinearOperatorAdjoint(LinearOperator):
         name: str | None = None,
     ) -> None:
         self.operator = operator
-        hints: Any = _inherited(
+        hints: Hints = _inherited(
             operator, is_non_singular, is_self_adjoint, is_positive_definite, is_square
         )
         super().__init__(operator.dtype, None, *hints, name=name or f"{operator.name}_adjoint")
@@ -111,7 +113,7 @@ class LinearOperatorInversion(LinearOperator):
             always(is_non_singular, "non-singular"),
             always(is_square, "square"),
         )
-        hints: Any = _inherited(
+        hints: Hints = _inherited(
             operator, is_non_singular, is_self_adjoint, is_positive_definite, is_square
         )
         super().__init__(operator.dtype, None, *hints, name=name or f"{operator.name}_inv")
