@@ -140,7 +140,9 @@ def edit(change):
     path.write_bytes(model.SerializeToString())
 
 
-@pytest.mark.parametrize("name", ["../../secret", "/secret", "..\\secret", "ram://secret", "C:x"])
+@pytest.mark.parametrize(
+    "name", ["../../secret", "/secret", "..\\secret", "ram://secret", "C:x", "%2e%2e/x", "x::local"]
+)
 def test_an_asset_cannot_leave_its_folder(name):
     tf.io.write_file("secret", "")
     again(holding(file=tf.saved_model.Asset("secret")))

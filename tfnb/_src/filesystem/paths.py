@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+import urllib.parse
 from typing import Any
 
 from tfnb._src.base import errors
@@ -54,8 +55,10 @@ def basename(path: str) -> str:
 
 def stays_inside(name: str) -> bool:
     """Whether `name`, joined to a folder, is in that folder on every operating system."""
+    name = urllib.parse.unquote(name)  # as a web server would
     parts = re.split(r"[/\\]", name)
-    is_rooted = not parts[0] or re.match(r"[A-Za-z]:", name) or "://" in name
+    # fsspec takes "::" to lead from one file system into another.
+    is_rooted = not parts[0] or re.search(r"^[A-Za-z]:|://|::", name)
     return not (is_rooted or "\0" in name or ".." in parts or set(parts) <= {"", "."})
 
 
