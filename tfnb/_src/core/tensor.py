@@ -173,6 +173,8 @@ class EagerTensor(Tensor):
             observer.array_given(self, given)
         return given
 
+    _numpy = numpy  # tensorflow_datasets calls it by this name
+
     def _read(self) -> np.ndarray:
         if self._dtype._is_handle:
             raise TypeError(f"A tensor of dtype {self._dtype.name} has no NumPy value.")
