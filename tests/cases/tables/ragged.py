@@ -15,7 +15,7 @@ add("""
     R.from_tensor(tf.reshape(x, [2, 3]), lengths=[1, 5]), R.from_tensor([[1, 0], [0, 0]], padding=0)
     R.from_tensor(tf.reshape(tf.range(8), [2, 2, 2]), lengths=([2, 1], [1, 2, 0]))
     rt.to_tensor(y[0]), deep.to_tensor(shape=[3, None, 4]), wide.to_tensor(shape=[3, 3, 2])
-    ids.to_tensor(9, shape=[2, 2]), ids[:, :, None].to_tensor(shape=[4, None, 2])
+    ids.to_tensor(9, shape=[2, 2]), ids.to_tensor(shape=[4, None])
     wide.to_sparse(), R.from_sparse(rt.to_sparse()), deep.bounding_shape(), deep.row_lengths(2)
     R.from_sparse(st)
     deep.merge_dims(1, 2), deep.merge_dims(0, 1), wide.merge_dims(1, -1), deep.nested_value_rowids()

@@ -42,7 +42,9 @@ def _axes(x: Any, axis: Any) -> list[int]:
     known = known_value(convert_to_tensor(axis, dtype_hint=dtypes.int32))
     if not is_fully_known(known):
         raise ValueError("The axes of a ragged reduction must be constants.")
-    return sorted({axis_in(x, each) for each in (known if isinstance(known, list) else [known])})
+    axes = sorted(axis_in(x, each) for each in (known if isinstance(known, list) else [known]))
+    require(len(set(axes)) == len(axes), f"The axes {known} name one of them twice")
+    return axes
 
 
 def reduced(whole: Function, combine: Function, x: Any, axis: Any, keepdims: Any) -> Any:
