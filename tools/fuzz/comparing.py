@@ -63,7 +63,7 @@ def _of_arrays(seen: Any, expected: Any, tolerance: float) -> Difference | None:
         is_finite = np.isfinite(expected)
         rtol = TOLERANCES.get(name, DOUBLE_TOLERANCE) * tolerance
         # Sums cancel, so a small element may be as far off as the large ones beside it.
-        atol = rtol * max(np.median(abs(expected[is_finite])) if is_finite.any() else 0, 1)
+        atol = rtol * max(np.quantile(abs(expected[is_finite]), 0.5) if is_finite.any() else 0, 1)
         wrong = ~np.isclose(seen, expected, rtol, atol, equal_nan=True)
         kind = "numbers" if (wrong & is_finite & np.isfinite(seen)).any() else "NaN or Inf"
     else:
