@@ -5,8 +5,6 @@ import threading
 import numpy as np
 import tensorflow as tf
 
-from tfnb.runtime import FLOATING, T, op
-
 from .judging import expect, expect_close, gradient_of, numbers, trying
 
 
@@ -41,6 +39,8 @@ def check_largest(largest):
 
 
 def check_mean_loss(mean_loss):
+    from tfnb.runtime import FLOATING, T, op  # here, so that TensorFlow can run the other checks
+
     hint = "`float` waits for the device. Add the losses up as tensors, and convert at the end."
     all_queued, losses, waits = threading.Event(), [1.0, 2.0, 6.0], []
 

@@ -3,12 +3,12 @@
 import numpy as np
 import tensorflow as tf
 
-from tfnb import notebook
-
 from .judging import expect, expect_close, numbers, trying
 
 
 def _profile(answer, arguments, wanted, hint):
+    from tfnb import notebook  # here, so that TensorFlow can run the other checks
+
     with trying(hint), notebook.record() as report:
         result = answer(*arguments)
     expect_close(result, wanted, hint)

@@ -11,6 +11,7 @@ import pytest
 
 from tests.notebook.kernel import started
 from tfnb.notebook import _course, cli
+from tools import ROOT
 
 LESSONS = sorted(set(_course.course().glob("*.ipynb")) - {_course.course() / _course.TOUR})
 
@@ -77,6 +78,13 @@ def test_a_lesson(lesson, kernel):
             problems.append(f"{seen} from\n{cell.source}\n{outputs.traceback}{outputs.warned}")
     assert not problems, "\n\n".join(problems)
     assert not solutions
+
+
+def test_the_source_files_that_lessons_name_exist():
+    text = "".join(lesson.read_text(encoding="utf-8") for lesson in LESSONS)
+    named = re.findall(r"`(?:tfnb/_src/)?(\w+/\w+\.py)`", text)
+    assert len(named) > 15
+    assert not [name for name in named if not (ROOT / "tfnb" / "_src" / name).is_file()]
 
 
 def test_a_lesson_is_exported_with_its_views_and_plots(tmp_path, capsys):
