@@ -9,7 +9,7 @@ from typing import Any
 from tfnb._src.autodiff.tape import GradientTape
 from tfnb._src.base import errors
 from tfnb._src.core.graph import Graph
-from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.ops.blocking_queue import BlockingQueue
 from tfnb._src.snapshots import answers, dataflow, models, names, runs, tangents, tapes
 from tfnb._src.snapshots.graphs import Graphs
@@ -109,6 +109,11 @@ def at_object(
         if not thing.nodes:
             raise NothingToShow(f"{name or 'The graph'} has no nodes yet.")
         return Snapshot(graphs=(graphs.of_graph(thing, getattr(thing, "outputs", ())),))
+    handle = getattr(thing, "_handle", None) if hasattr(type(thing), "_staged_builtin") else None
+    if isinstance(handle, EagerTensor):  # a dataset or an iterator
+        from tfnb._src.snapshots.pipelines import at_pipeline  # here, as it loads tf.data
+
+        return at_pipeline(thing, name, lens)
     queue = getattr(getattr(thing, "_queue_ref", None), "_value", None)
     if isinstance(queue, BlockingQueue):
         return Snapshot(answers=(answers.about_queue(queue, name or "queue", thing.names),))
@@ -119,7 +124,7 @@ def at_object(
         raise NothingToShow(
             f"There is nothing to show in this {type(thing).__name__}. tfnb shows tensors, "
             "variables, nests, modules, models and TensorArrays that hold any, tapes, "
-            "tf.functions, concrete functions, graphs, queues and reports."
+            "tf.functions, concrete functions, graphs, datasets, queues and reports."
         )
     known.show(leaves)
     containers = ((name, type(thing).__name__),) if name and leaves and leaves[0][0] != name else ()

@@ -35,6 +35,7 @@ IN_WORDS = {
     "Mean": "each of the n elements gets upstream / n",
     "SoftmaxCrossEntropyWithLogits": "the logits get upstream * (softmax - labels)",
     "SparseSoftmaxCrossEntropyWithLogits": "the logits get upstream * (softmax - one_hot(labels))",
+    "CustomGradient": "the rule is the function that was returned along with the value",
 }
 
 

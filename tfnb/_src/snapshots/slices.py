@@ -24,8 +24,9 @@ class Cut(NamedTuple):
         rank = len(shape)
         is_valid = len(set(self.axes) & set(range(rank))) == len(self.axes) == min(rank, 2)
         positions = zip((*self.at, *[0] * rank), shape, strict=False)
+        long = [axis for axis in range(rank) if shape[axis] > 1]  # not an image's one colour
         return Cut(
-            self.axes if is_valid else tuple(range(rank))[-2:],
+            self.axes if is_valid else tuple(long if len(long) > 1 else range(rank))[-2:],
             tuple(max(min(int(position), size - 1), 0) for position, size in positions),
         )
 
