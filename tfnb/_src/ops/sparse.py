@@ -120,9 +120,10 @@ def SparseTensorDenseMatMul(
     b = b.T.conj_physical() if adjoint_b else b
     if b.ndim != 2 or len(a_shape) != 2 or a_shape[1] != len(b):
         raise ValueError("The inner sizes of the two matrices differ")
-    if b.dtype not in (torch.float32, torch.float64):
+    if not b.is_cpu or b.dtype not in (torch.float32, torch.float64):
         products = a_values[:, None] * b[places[1]]
         return b.new_zeros(a_shape[0], b.shape[1]).index_add_(0, places[0], products)
+    # This never holds a row for each element, as the way above does.
     a = torch.sparse_coo_tensor(places, a_values, a_shape, check_invariants=False)
     return torch.sparse.mm(a, b)
 

@@ -39,8 +39,7 @@ def _alike(values: Any) -> list[Any]:
 
 def concat(values: Any, axis: Any, name: str | None = None) -> Any:
     xs = _alike(values)
-    axis = axis_in(xs[0], axis)
-    return xs[0] if len(xs) == 1 else _concat(xs, axis)
+    return xs[0] if len(xs) == 1 else _concat(xs, axis_in(xs[0], axis))
 
 
 def _concat(xs: Sequence[Any], axis: int) -> Any:
