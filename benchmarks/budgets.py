@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from benchmarks import checkpoint_probes, inspector_probes, probes
+from benchmarks import checkpoint_probes, data_probes, inspector_probes, probes
 from benchmarks.worker import TIME_LIMIT, Failure
 from tools import ROOT
 
@@ -50,6 +50,9 @@ BUDGETS = [
     Budget("checkpoint: restore, over TensorFlow", checkpoint_probes.restore_slowdown, 1.5, "x"),
     Budget("checkpoint: read to list 2 GB", checkpoint_probes.listing_kilobytes, 100, "kB"),
     Budget("checkpoint: read for one tensor", checkpoint_probes.one_tensor_overhead, 1.01, "x"),
+    Budget("records: read 100,000, over TensorFlow", data_probes.reading_slowdown, 1.5, "x"),
+    Budget("records: in batches, over TensorFlow", data_probes.batch_reading_slowdown, 1.5, "x"),
+    Budget("records: memory for ten times as many", data_probes.streaming_growth, 10, "MB"),
     Budget("inspector: summary of a 1 GB tensor", inspector_probes.summary_seconds, 2, "s"),
     Budget("inspector: memory for that summary", inspector_probes.summary_megabytes, 100, "MB"),
     Budget("inspector: its view in the notebook", inspector_probes.view_kilobytes, 100, "kB"),

@@ -178,3 +178,11 @@ def mirrored_step() -> partial[tf.Tensor]:
         lambda context: [tf.constant(x[context.replica_id_in_sync_group :: 2]) for x in batch]
     )
     return partial(step, *halves)
+
+
+def pipeline() -> partial[tf.Tensor]:
+    def step(dataset: tf.data.Dataset) -> tf.Tensor:
+        return list(dataset)[-1]
+
+    rows = tf.data.Dataset.from_tensor_slices(inputs.normal(1024, 8))
+    return partial(step, rows.map(lambda row: row * 2.0 + 1.0).batch(32))

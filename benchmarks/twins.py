@@ -140,3 +140,8 @@ def rnn_step() -> Callable[[], Tensor]:
 def mirrored_step() -> Callable[[], Tensor]:
     # torch has one CPU device, so this is the step on the joined batch, which has the same result.
     return mlp_step()
+
+
+def pipeline() -> Callable[[], Tensor]:
+    batches = _normal(1024, 8).split(32)
+    return lambda: [torch.stack([row * 2.0 + 1.0 for row in rows]) for rows in batches][-1]

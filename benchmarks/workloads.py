@@ -44,6 +44,7 @@ WORKLOADS = [
     Workload("tracing", "500 small ops and their first run", "chain", target=5),
     Workload("eager", "mirrored MLP step, 2 CPUs", "mirrored_step", target=1, is_isolated=True),
     Workload("traced", "mirrored MLP step, 2 CPUs", "mirrored_step", target=1, is_isolated=True),
+    Workload("eager", "tf.data: slice, map and batch 1,024 rows", "pipeline", target=2),
     *(Workload("Keras", f"an epoch of the {m.upper()}", m, target=1) for m in _MODELS),
     Workload("cold start", "to a first result", "first_result", target=2),
     *(Workload("cold start", f"to an epoch of the {m.upper()}", m, target=2) for m in _MODELS),

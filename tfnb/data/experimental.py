@@ -110,6 +110,10 @@ __all__ = [
 
 _LAZY = {
     "CsvDataset": "tfnb._src.data.readers:CsvDatasetV2",
+    **dict.fromkeys(
+        ["DatasetInitializer", "index_table_from_dataset", "table_from_dataset"],
+        "tfnb._src.data.lookup",
+    ),
     "make_batched_features_dataset": "tfnb._src.data.tables",
     "make_csv_dataset": "tfnb._src.data.tables",
 }

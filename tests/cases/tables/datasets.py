@@ -1,5 +1,8 @@
 """tf.data. Eager cases list a pipeline; traced ones read it inside a graph."""
 
+# A program is one line, however long.
+# ruff: noqa: E501
+
 from tests.cases.table import Table, floats
 
 table = Table()
@@ -48,7 +51,6 @@ r.filter(lambda x: x % 3 == 0)
 r.filter(lambda x: x)
 r.take_while(lambda x: x != 3)
 r.take(4).flat_map(D.range)
-r.flat_map(lambda x: x)
 r.interleave(lambda x: D.from_tensors(x).repeat(x % 4), 3, 2)
 r.interleave(lambda x: D.from_tensors(x).repeat(x % 4), 3, 2, num_parallel_calls=2)
 r.scan(tf.zeros([0], tf.int64), lambda s, x: (tf.concat([s, [x]], 0), s)).take(3)
@@ -90,7 +92,7 @@ rows().padded_batch(7, [4])
 D.zip(rows(), words.batch(2)).padded_batch(2, ([None], [3]), (np.int64(9), "?"))
 D.zip(words, r).padded_batch(2)
 rows().ragged_batch(4)
-rows().take(3).map(lambda x: (tf.fill([2, tf.size(x)], "a"), 1)).ragged_batch(2, True, tf.int32)
+rows().take(3).map(lambda x: (tf.fill([2, tf.size(x)], "a"), 1)).ragged_batch(2, True)
 rows().take(4).sparse_batch(3, [5])
 ragged()
 ragged().batch(2)

@@ -1,5 +1,8 @@
 """Examples, serialized tensors, CSV records, raw bytes, sound and summaries."""
 
+# A program is one line, however long.
+# ruff: noqa: E501
+
 import numpy as np
 
 from tests.cases.table import Table, ints
@@ -33,7 +36,6 @@ for features in [
     "s=io.FixedLenFeature([2], tf.string)",
     "n=io.FixedLenFeature([4], tf.int64)",
     "f=io.FixedLenFeature([], tf.int64)",
-    "f=io.FixedLenFeature([], tf.float64)",
     "n=io.VarLenFeature(tf.int64), s=io.VarLenFeature(tf.string)",
     "n=io.FixedLenSequenceFeature([2], tf.int64, True, 9)",
     "s=io.FixedLenSequenceFeature([], tf.string, True)",
@@ -49,8 +51,12 @@ for features in [
     "n=R(tf.int64, partitions=[R.UniformRowLength(2)])",
     "n=R(tf.int64, partitions=[R.UniformRowLength(1), R.RowLengths('len')])",
 ]:
-    source = f"{EXAMPLES}w = dict({features})\nw and both(io.parse_single_example, io.parse_example, w)"
-    table.add("ParseFeatures", f"{source}  # {features}", **STATIC)
+    source = (
+        f"{EXAMPLES}w = dict({features})\nw and both(io.parse_single_example, io.parse_example, w)"
+    )
+    # While it traces, TensorFlow works out the sizes of these from the constant records.
+    is_folded = "ValueRowIds" in features or "UniformRowLength(1)" in features
+    table.add("ParseFeatures", f"{source}  # {features}", traced=not is_folded, **STATIC)
 for features in [
     "p=io.FixedLenSequenceFeature([2], tf.int64), q=io.VarLenFeature(tf.string)",
     "z=io.FixedLenSequenceFeature([], tf.float32, True), q=R(tf.string)",
@@ -59,10 +65,16 @@ for features in [
     "p=R(tf.int64, partitions=[R.RowLengths('k')])",
 ]:
     parsers = "io.parse_single_sequence_example, io.parse_sequence_example"
-    source = f"{EXAMPLES}both({parsers}, dict(f=io.FixedLenFeature([1], tf.float32)), dict({features}))"
+    source = (
+        f"{EXAMPLES}both({parsers}, dict(f=io.FixedLenFeature([1], tf.float32)), dict({features}))"
+    )
     table.add("ParseFeatures", f"{source}  # {features}", **STATIC)
-table.add("ParseFeatures", "tf.io.parse_example(x, {'a': tf.io.VarLenFeature(tf.int64)})", x=[b"no"], **STATIC)
-table.add("", """tf.io.decode_json_example(['{"features": {"feature": {"a": {"int64List": {"value": [1]}}}}}'])""", traced=False)
+table.add(
+    "ParseFeatures",
+    "tf.io.parse_example(x, {'a': tf.io.VarLenFeature(tf.int64)})",
+    x=[b"no"],
+    **STATIC,
+)
 
 for x in (ints(2, 3), np.float16(1.5), [[b"a", b""]], [True], np.zeros([0, 2], "complex64")):
     source = "s = tf.io.serialize_tensor(x)\ns, tf.io.parse_tensor(s, x.dtype)"

@@ -64,7 +64,9 @@ class Iterator(nest.CompositeTensor, Trackable):
         """The next element as an Optional, which past the end is empty."""
         if not self._is_direct():
             spec = self._element_spec
-            return Optional(ops.IteratorGetNextAsOptional(self._handle, **attributes_of(spec)), spec)
+            return Optional(
+                ops.IteratorGetNextAsOptional(self._handle, **attributes_of(spec)), spec
+            )
         maybe = ops.IteratorGetNextAsOptional.kernel(self._handle._value)
         return _Fetched(maybe, self)
 

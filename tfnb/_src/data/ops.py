@@ -12,7 +12,7 @@ import torch
 from tfnb._src.base import errors, provenance
 from tfnb._src.base.dtypes import DType
 from tfnb._src.base.shapes import SCALAR, TensorShape
-from tfnb._src.core import deadlines
+from tfnb._src.core import deadlines, resources
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Bool, Effect, Int64, Resource, Tin, Variant
 from tfnb._src.core.tensor import Tensor
@@ -38,6 +38,7 @@ class Recipe:
         self.notes = {"spec": spec, "label": label, "user_name": name}
         self.notes["site"] = provenance.user_site()
         self.tensors: list[Any] = []
+        self.functions = [x.function for x in arguments.values() if isinstance(x, Traced)]
         self.makers = {name: self._maker(value) for name, value in arguments.items()}
 
     def _maker(self, value: Any, is_raw: bool = False) -> Any:
@@ -71,9 +72,13 @@ class Reading:
 
     def __init__(self, dataset: Stage | None = None) -> None:
         self.lock = threading.RLock()
-        self.dataset = dataset
-        self.source: Stage | None = None if dataset is None else dataset.open(Run())
-        self.has_ended = False
+        self.source: Any = None
+        if dataset is not None:
+            self.start(dataset)
+
+    def start(self, dataset: Stage) -> None:
+        with self.lock:
+            self.dataset, self.source, self.has_ended = dataset, dataset.open(Run()), False
 
     def next(self) -> Element:
         with self.lock:
@@ -125,9 +130,14 @@ def DatasetToSingleElement(
 
 
 @op(effect=Effect.WRITES_STATE, host_only=True, outputs="handle")
-def OpenIterator(dataset: Variant) -> Resource:
-    """A new iterator at the start of a dataset."""
-    return Reading(dataset)
+def OpenIterator(dataset: Tin, *, key: Any = None, restarts: bool = False) -> Resource:
+    """A new iterator at the start of one dataset. A session keeps one that has a `key`."""
+    if key is None:
+        return Reading(*dataset)
+    reading = resources.current().get_or_create(key, Reading)
+    if dataset and (restarts or reading.source is None):
+        reading.start(*dataset)
+    return reading
 
 
 def end_of_sequence() -> errors.OpError:
@@ -147,7 +157,10 @@ def IteratorGetNext(
 
 @op(effect=Effect.WRITES_STATE, host_only=True, outputs="optional")
 def IteratorGetNextAsOptional(
-    iterator: Resource, *, output_types: tuple[DType, ...] = (), output_shapes: tuple[TensorShape, ...] = ()
+    iterator: Resource,
+    *,
+    output_types: tuple[DType, ...] = (),
+    output_shapes: tuple[TensorShape, ...] = (),
 ) -> Variant:
     """The next element as an optional, which past the end is empty."""
     deadlines.check()

@@ -59,7 +59,8 @@ def make_csv_dataset(
     sample = _Sample(found, kind, Dialect(field_delim, use_quote_delim), header)
     names = sample.names(encoding) if column_names is None else list(column_names)
     if len(set(names)) != len(names):
-        raise ValueError(f"The names of the columns must differ from each other: {names}")
+        advice = "A title or a second header above the names must be removed"
+        raise ValueError(f"The names of the columns must differ, but they are {names}. {advice}.")
     chosen = range(len(names)) if select_columns is None else _indices(select_columns, names)
     if column_defaults is None:
         rows = list(itertools.islice(sample.rows(len(names)), num_rows_for_inference))
@@ -177,7 +178,7 @@ class _Sample:
         for path in self.found:
             for where, record, fields in itertools.islice(self._records(path), self.header, None):
                 if len(fields) != width:
-                    problem = f"There are {width} column names, but {len(fields)} fields"
+                    problem = f"The header has {width} names, but this row {len(fields)} fields"
                     raise ValueError(f"{where}: {problem}{self.dialect.advice(record)}.")
                 yield fields
 

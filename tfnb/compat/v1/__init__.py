@@ -139,7 +139,18 @@ from tfnb._src.sessions.v1.variables import (
 from tfnb._src.sessions.v1.variables import variables_initializer as initialize_variables
 from tfnb._src.sessions.v1.wrapping import wrap_function
 from tfnb._src.values.graph_keys import GraphKeys
-from tfnb.compat.v1 import debugging, initializers, linalg, logging, losses, math, nn, random, train
+from tfnb.compat.v1 import (
+    data,
+    debugging,
+    initializers,
+    linalg,
+    logging,
+    losses,
+    math,
+    nn,
+    random,
+    train,
+)
 from tfnb.debugging import check_numerics
 from tfnb.errors import OpError
 from tfnb.linalg import band_part as matrix_band_part
@@ -238,6 +249,7 @@ __all__ = [
     "convert_to_tensor",
     "count_nonzero",
     "cumprod",
+    "data",
     "debugging",
     "digamma",
     "dimension_value",

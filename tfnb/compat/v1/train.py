@@ -3,6 +3,7 @@
 from tfnb._src.formats.checkpoints.manager import remove_checkpoint
 from tfnb._src.formats.checkpoints.reading import CheckpointReader as NewCheckpointReader
 from tfnb._src.formats.checkpoints.saver import Saver, checkpoint_exists
+from tfnb._src.formats.summaries.writers import summary_iterator
 from tfnb._src.sessions.v1.mirror import mirror as _mirror
 from tfnb._src.sessions.v1.optimizer import Optimizer
 from tfnb._src.sessions.v1.schedules import (
@@ -39,6 +40,7 @@ __all__ = [
     "global_step",
     "piecewise_constant",
     "remove_checkpoint",
+    "summary_iterator",
     "write_graph",
 ]
 

@@ -161,7 +161,7 @@ class VarLen(Column):
 
     def read(self, batch: Batch, default: Any) -> list[np.ndarray]:
         cells = batch.cells(self.key, self.dtype)
-        levels = batch.outer_levels(self.key) + [_lengths(cells)]
+        levels = [*batch.outer_levels(self.key), _lengths(cells)]
         rows, positions = _places(levels[-1])
         outer = [x[rows] for x in _places(levels[0])] if self.has_steps else [rows]
         sizes = [max(level, default=0) for level in levels]

@@ -39,7 +39,7 @@ def parse_example(
     >>> tf.io.parse_example([record, b""], wanted)["n"].numpy()
     array([ 7, -1])
     """
-    return _parsed(convert_to_tensor(serialized, dtypes.string), features, {}, name)[0]
+    return _parsed(_records(serialized), features, {}, name)[0]
 
 
 def parse_single_example(
@@ -57,7 +57,7 @@ def parse_sequence_example(
     name: str | None = None,
 ) -> tuple[dict[str, Any], ...]:
     """The context and the feature lists of SequenceExamples, and the padded lists' lengths."""
-    serialized = convert_to_tensor(serialized, dtypes.string)
+    serialized = _records(serialized)
     return _parsed(serialized, context_features or {}, sequence_features or {}, name)
 
 
@@ -72,8 +72,15 @@ def parse_single_sequence_example(
     return _parsed(_single(serialized), context_features or {}, sequence_features or {}, name)[:2]
 
 
+def _records(serialized: Any) -> Any:
+    serialized = convert_to_tensor(serialized, dtype_hint=dtypes.string)
+    if serialized.dtype is not dtypes.string:
+        raise TypeError(f"`serialized` must be strings, not {serialized.dtype.name}.")
+    return serialized
+
+
 def _single(serialized: Any) -> Any:
-    serialized = convert_to_tensor(serialized, dtypes.string)
+    serialized = _records(serialized)
     if serialized.shape.rank not in (0, None):
         raise ValueError(
             f"Input serialized must be a scalar, not of shape {serialized.shape}. For a batch, use "

@@ -10,7 +10,7 @@ from tfnb._src.execution.graph_function import GraphFunction
 
 # Which input is the path that the op reads.
 _READERS = {"ReadFile": 0, "InitializeTableFromTextFile": 1, "InitializeTableFromTextFileV2": 1}
-_REFUSED = {"MatchingFiles", "RestoreV2", "SaveV2", "WriteFile"}
+_REFUSED = {"MatchingFiles", "RestoreV2", "SaveV2", "WriteEvent", "WriteFile"}
 _CALLS = {"PartitionedCall", "StatefulPartitionedCall"}
 
 

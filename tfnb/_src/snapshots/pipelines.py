@@ -1,0 +1,137 @@
+"""Describes a tf.data pipeline: its stages, their specs, and its first elements."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from tfnb._src.base import errors, nest
+from tfnb._src.core import context
+from tfnb._src.core.deadlines import Deadline
+from tfnb._src.core.signature import Effect
+from tfnb._src.data import structure
+from tfnb._src.data.functions import Bound
+from tfnb._src.data.stages import sources
+from tfnb._src.data.stages.stage import INFINITE, UNKNOWN, Run, Stage
+from tfnb._src.snapshots import values
+from tfnb._src.snapshots.lens import Lens
+from tfnb._src.snapshots.records import Answer, AnswerRow, Snapshot, TensorSnapshot
+
+MAX_STAGES = 100
+MAX_PARTS = 20
+FIRST_ELEMENTS = 3
+PATIENCE_MS = 2000
+
+
+def at_pipeline(thing: Any, name: str, lens: Lens) -> Snapshot:
+    """Looks at a dataset, or at that of an iterator. Neither gives other elements for it."""
+    payload = thing._handle._value
+    stage = payload if isinstance(payload, Stage) else payload.dataset
+    walked = list(itertools.islice(_upstream(stage), MAX_STAGES + 1))
+    rows = [_row(each, depth, lens) for each, depth in reversed(walked[:MAX_STAGES])]
+    if len(walked) > MAX_STAGES:
+        tensors, note = [], f"Only the last {MAX_STAGES} stages are shown, and no elements."
+    else:
+        tensors, note = _first_elements(stage, [each for each, _ in walked], lens)
+    answer = Answer(
+        f"`{name or 'dataset'}` {'pipeline' if stage is payload else 'iterator, from its start'}",
+        columns=("stage", "arguments", "elements", "how many", "made at"),
+        rows=tuple(rows),
+        note=note,
+    )
+    return Snapshot(tuple(tensors), answers=(answer,))
+
+
+def _upstream(stage: Stage) -> Iterator[tuple[Stage, int]]:
+    """A stage and all that it reads, each with the number of forks that lead to it."""
+    waiting = [(stage, 0)]
+    while waiting:
+        stage, depth = waiting.pop()
+        yield stage, depth
+        inputs = stage.inputs()
+        waiting += [(each, depth + (len(inputs) > 1)) for each in inputs]
+
+
+def _arguments(stage: Any) -> dict[str, Any]:
+    return {field.name: getattr(stage, field.name) for field in dataclasses.fields(stage)}
+
+
+def _row(stage: Stage, depth: int, lens: Lens) -> AnswerRow:
+    arguments = [
+        f"`{value.traced.name}`" if isinstance(value, Bound) else f"`{name}={value!r:.60}`"
+        for name, value in _arguments(stage).items()
+        if isinstance(value, (Bound, int, str)) and value != ""
+    ]
+    count = stage.cardinality()
+    label = stage.label.removesuffix("V2").removesuffix("Dataset")
+    cells = (
+        "│ " * depth + f"`{label}`" + (f" {stage.user_name}" if stage.user_name else ""),
+        ", ".join(arguments),
+        ", ".join(f"`{text}`" for text in _spec_texts(stage.spec)),
+        {INFINITE: "endless", UNKNOWN: "unknown"}.get(count, f"{count:,}"),
+        lens.sources.line(stage.site),
+    )
+    return AnswerRow(cells)
+
+
+def _spec_texts(spec: Any) -> list[str]:
+    def text(leaf: Any) -> str:
+        if hasattr(leaf, "element_spec"):
+            return f"dataset of {', '.join(_spec_texts(leaf.element_spec))}"
+        kind = type(leaf).__name__.removesuffix("Spec").removesuffix("Tensor")
+        if not hasattr(leaf, "shape"):
+            return kind
+        sizes = "..." if leaf.shape.rank is None else ", ".join(map(str, leaf.shape))
+        return f"{kind.lower()} {leaf.dtype.name}[{sizes}]".lstrip()
+
+    leaves = list(nest.flatten_with_paths(spec))
+    texts = [f"{_path_text(path)} {text(leaf)}".lstrip() for path, leaf in leaves[:MAX_PARTS]]
+    return texts + [f"and {len(leaves) - MAX_PARTS} more"] * (len(leaves) > MAX_PARTS)
+
+
+def _path_text(path: tuple[Any, ...]) -> str:
+    return "".join(f"[{key!r}]" for key in path)
+
+
+def _has_effects(stage: Stage) -> bool:
+    functions = [x.traced for x in _arguments(stage).values() if isinstance(x, Bound)]
+    return isinstance(stage, (sources.Generated, sources.Remainder)) or any(
+        each.eagerly or _acts(each.function) for each in functions
+    )
+
+
+def _acts(function: Any) -> bool:
+    """Whether a function, or one of a dataset that it makes, changes anything."""
+    for node in function.graph.nodes:
+        recipe = node.attrs.get("recipe")
+        inner = [*node.functions, *(recipe.functions if recipe else ())]
+        writes = node.definition.effect is Effect.WRITES_STATE and node.type != "Assert"
+        if writes or (recipe and recipe.kind is sources.Generated) or any(map(_acts, inner)):
+            return True
+    return False
+
+
+def _first_elements(
+    stage: Stage, stages: list[Stage], lens: Lens
+) -> tuple[list[TensorSnapshot], str]:
+    if any(map(_has_effects, stages)):
+        return [], "No elements are shown: making them would run Python code or change something."
+    tensors: list[TensorSnapshot] = []
+    try:
+        with context.building(None), Deadline(PATIENCE_MS):
+            elements = itertools.islice(stage.open(Run(is_preview=True)), FIRST_ELEMENTS)
+            for index, element in enumerate(map(structure.packer(stage.spec), elements)):
+                for path, leaf in itertools.islice(nest.flatten_with_paths(element), MAX_PARTS):
+                    if leaf is not None and not hasattr(leaf, "element_spec"):
+                        title = f"element {index}{_path_text(path)}"
+                        tensors.append(lens.in_full(values.note_in_full(leaf), title))
+    except errors.DeadlineExceededError:
+        return (
+            tensors,
+            f"The next element took more than {PATIENCE_MS // 1000} s, so it is not shown.",
+        )
+    except errors.OpError as error:
+        return tensors, f"The next element fails with {type(error).__name__}: {error.message}"
+    return tensors, ""
