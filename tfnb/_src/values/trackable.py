@@ -219,7 +219,7 @@ class ListWrapper(Trackable, MutableSequence[Any], list[Any]):  # type: ignore[m
         self._attached_from(index)
 
     def _attached_from(self, start: int) -> None:
-        owner: Trackable = self
+        owner: Any = self  # mypy loses the first base of this class
         if owner._self_waiting:
             for position in range(len(self._storage))[start:]:
                 owner._attached(position, self._storage[position])
