@@ -69,12 +69,17 @@ def _(*handles: Tensor) -> Tensor:
     return TensorListResize(AddN(list(handles)), length)
 
 
-@twin("OptionalNone")
+def _always(*_: Any) -> bool:
+    """tf.data has these ops too, but gradients add optionals up, which only lists can do."""
+    return True
+
+
+@twin("OptionalNone", applies=_always)
 def _() -> Tensor:
     return _unwritten(0)
 
 
-@twin("OptionalFromValue")
+@twin("OptionalFromValue", applies=_always)
 def _(*components: Tensor) -> Tensor:
     handle = _unwritten(len(components) or 1)
     for index, component in enumerate(components):
@@ -82,12 +87,12 @@ def _(*components: Tensor) -> Tensor:
     return handle
 
 
-@twin("OptionalHasValue")
+@twin("OptionalHasValue", applies=_always)
 def _(optional: Tensor) -> Tensor:
     return TensorListLength(optional) > 0
 
 
-@twin("OptionalGetValue")
+@twin("OptionalGetValue", applies=_always)
 def _(
     optional: Tensor, *, output_types: tuple[DType, ...], output_shapes: tuple[TensorShape, ...]
 ) -> Any:
