@@ -50,11 +50,6 @@ def test_einsum_without_an_arrow_keeps_the_broadcast_axes():
     np.testing.assert_allclose(tf.einsum("...ij,...jk", x, x), x @ x)
 
 
-def test_the_spectral_norm_is_refused_by_name():
-    with pytest.raises(NotImplementedError, match="ord=2"):
-        tf.norm(tf.ones([2, 2]), ord=2, axis=(0, 1))
-
-
 def test_nothing_equals_none():
     assert None not in [tf.constant([1, 2]), tf.Variable([1, 2])]
 

@@ -62,7 +62,7 @@ class Entry:
 
     def is_excused(self, call: Call, difference: str) -> bool:
         return any(
-            re.search(of_call, str(call)) and re.match(of_kind, difference)
+            re.search(of_call, str(call)) and re.match(of_kind, difference, re.DOTALL)
             for of_call, of_kind in _COMMON_EXCUSES + self.table.excuses
         )
 

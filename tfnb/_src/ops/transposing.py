@@ -24,11 +24,8 @@ def Transpose(x: T, perm: Host[Tperm]) -> T:
     except RuntimeError:
         raise ValueError(f"The permutation {perm} must name each axis once") from None
     # Rows that lie whole pages apart share a line of the cache, so reading across them is slow.
-    return (
-        view.contiguous()
-        if x.ndim == 2 and is_large(x, 2**20) and not view.stride(1) % 1024
-        else view
-    )
+    is_slow = x.ndim == 2 and is_large(x, 2**20) and not view.stride(1) % 1024
+    return view.contiguous() if is_slow else view
 
 
 @Transpose.shape

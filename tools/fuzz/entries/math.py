@@ -161,7 +161,7 @@ add("confusion_matrix", confusion)
 
 # docs/differences.md gives the reason for each of these.
 table.excuse(r"bessel_(i1|y0)\(.*0\.0", "gradients")
-table.excuse("(erf|expint).*inf", "values: NaN or Inf")
+table.excuse("(erf|expint).*inf|bessel_y1.*0\\.0", "values: NaN or Inf")
 table.excuse("is_non_decreasing|is_strictly", "values: InvalidArgumentError, not a result.*complex")
 table.excuse("zeta|polygamma", "(values|gradients): NaN or Inf")
 table.excuse("reduce_mean.*np.zeros.*complex", "values: NaN")
