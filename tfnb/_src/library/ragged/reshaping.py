@@ -50,7 +50,7 @@ def one_hot(
     name: str | None = None,
 ) -> Any:
     if axis is not None:
-        axis = axis_in(indices, axis, extra=1) - indices.ragged_rank
+        axis = (axis_in(indices, axis, extra=1) if axis < 0 else axis) - indices.ragged_rank
         if axis <= 0:
             raise ValueError("The new axis must come after the ragged ones.")
     hot = arrays.one_hot(indices.flat_values, depth, on_value, off_value, axis, dtype)
