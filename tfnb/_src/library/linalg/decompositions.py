@@ -10,7 +10,7 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.library.arrays import boolean_mask
+from tfnb._src.library.arrays import boolean_mask, pad
 from tfnb._src.library.arrays.diagonals import diag
 from tfnb._src.library.math.complex_numbers import conj, real
 from tfnb._src.ops.linalg import factoring, solving, spectra
@@ -136,7 +136,7 @@ def eigh_tridiagonal(
         alpha, beta = convert_to_tensor(alpha), convert_to_tensor(beta)
         if alpha.dtype is not beta.dtype:
             raise ValueError(f"`alpha` is {alpha.dtype.name}, but `beta` is {beta.dtype.name}.")
-        lower = diag(alpha) + diag(conj(beta), k=-1)
+        lower = diag(alpha) + pad(diag(conj(beta)), [[1, 0], [0, 1]])
         values, vectors = spectra.SelfAdjointEigV2(lower, compute_v=not eigvals_only)
         values = real(values)
 
