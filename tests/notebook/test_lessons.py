@@ -15,6 +15,15 @@ from tools import ROOT
 
 LESSONS = sorted(set(_course.course().glob("*.ipynb")) - {_course.course() / _course.TOUR})
 
+# What the text of a lesson relies on, and no error would give away.
+PRINTS = {
+    "09-replicas": ["before step 3, w is 2.188", "no longer answers"],
+    "10-input-pipelines": ["11 requests", "0 requests"],
+    "11-checkpoints": ["output restored: False", "head restored: True"],
+    "12-where-the-time-goes": ["[[6 2 9 5 1 4 1 3]]"],
+    "13-your-own-op": ["largest difference 2", "256.0"],
+}
+
 # Puts every cell under the recorder, whether or not it has `%%tf`.
 WATCH = """
 def _watch(shell):
@@ -55,12 +64,13 @@ def solutions_of(lesson):
 def test_a_lesson(lesson, kernel):
     notebook = nbformat.read(lesson, as_version=4)
     nbformat.validate(notebook)
-    solutions, problems = solutions_of(lesson), []
+    solutions, problems, printed = solutions_of(lesson), [], ""
     assert len(solutions) >= 3
     kernel.run("%load_ext tfnb\n%tf reset\n%reset -f")
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         assert not cell.outputs
         tags, outputs = set(cell.metadata.get("tags", ())), kernel.run(cell.source)
+        printed += outputs.printed
         for name in (tag.removeprefix("exercise:") for tag in tags if tag.startswith("exercise:")):
             if not outputs.printed.startswith("✗ Not yet."):
                 problems.append(f"the attempt at {name} got {outputs.printed}{outputs.traceback}")
@@ -78,6 +88,8 @@ def test_a_lesson(lesson, kernel):
             problems.append(f"{seen} from\n{cell.source}\n{outputs.traceback}{outputs.warned}")
     assert not problems, "\n\n".join(problems)
     assert not solutions
+    for text in PRINTS.get(lesson.stem, ()):
+        assert text in printed
 
 
 def test_the_source_files_that_lessons_name_exist():
