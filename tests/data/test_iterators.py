@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import tfnb as tf
+from tfnb._src.data import functions
 from tfnb._src.data.stages import threads
 from tfnb._src.distribute.input import distributed
 from tfnb._src.snapshots.looking import at_object
@@ -314,3 +315,11 @@ def test_showing_a_pipeline_changes_nothing():
     assert list(items) == [1, 2]
     failing = Dataset.range(3).map(tf.range).batch(2)
     assert "different shapes" in at_object(iter(failing), "", {}).answers[0].note
+
+
+def test_debug_mode_runs_functions_eagerly(monkeypatch):
+    monkeypatch.setattr(functions, "_is_debugging", False)  # which undoes it afterwards
+    tf.data.experimental.enable_debug_mode()
+    modes = []
+    dataset = Dataset.range(2).map(lambda x: (modes.append(tf.executing_eagerly()), x + 1)[1], 2)
+    assert (listed(dataset), modes) == ([1, 2], [False, True, True])

@@ -40,6 +40,8 @@ D.from_generator(lambda: [tf.ragged.constant([[1], []])], output_signature=tf.Ra
 D.from_generator(lambda: [{"a": "x"}], output_signature={"a": tf.TensorSpec([], tf.string)})
 D.from_generator(lambda: [[1, 2]], output_signature=tf.TensorSpec([3], tf.int32))
 D.from_generator(lambda: [1 // 0], tf.int32)
+D.from_generator(lambda: [tf.constant(1)], output_signature=tf.TensorSpec([]))
+D.from_tensors(next(sparse().as_numpy_iterator()))
 E.from_list([(1, "a"), (2, "b")])
 r.map(lambda x: [x, (x * 2, None)]).take(2)
 r.map(lambda x: {"a": [x, x]}, num_parallel_calls=3).take(4)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from tfnb._src.core.context import local
-from tfnb._src.core.tensor import Tensor
 from tfnb._src.data import ops
 from tfnb._src.data.iterator import Iterator, NumpyIterator
 from tfnb._src.data.methods.base import DatasetBase
@@ -51,7 +50,7 @@ class DatasetV2(Creating, Mapping, Ordering, Batching, Combining, Storing):
         """The element of a dataset that has exactly one."""
         return element_from(ops.DatasetToSingleElement, self._handle, self._element_spec, name)
 
-    def cardinality(self) -> Tensor:
+    def cardinality(self) -> Any:
         """The number of elements, or INFINITE_CARDINALITY or UNKNOWN_CARDINALITY. None is made."""
         return ops.DatasetCardinality(self._handle)
 

@@ -58,9 +58,8 @@ class Traced:
 
         def eagerly(*element: Any) -> Element:
             with running_python(self.name):
-                return [
-                    x._value for x in flat_result(function, structure.packer(specs)([*element]))
-                ]
+                arguments = structure.packer(specs)([*element])
+                return structure.payloads_in(flat_result(function, arguments))
 
         flat.__name__ = self.name
         parts = [TensorSpec(part.shape, part.dtype) for part in structure.flat_specs(specs)]

@@ -149,4 +149,8 @@ class NumpyIterator(Trackable):
 
 
 def _as_numpy(leaf: Any) -> Any:
+    if hasattr(leaf, "dense_shape"):  # NumPy has no sparse arrays
+        from tfnb._src.library.sparse.conversion import to_dense
+
+        leaf = to_dense(leaf, validate_indices=False)
     return leaf.numpy() if hasattr(leaf, "numpy") else leaf

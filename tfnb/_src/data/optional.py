@@ -40,8 +40,7 @@ class Optional(nest.CompositeTensor):
     @staticmethod
     def from_value(value: Any) -> Optional:
         """An optional that holds a tensor or a nest of them."""
-        value = nest.map_structure(structure.normalized, value) if _is_list(value) else value
-        value = value if _is_list(value) else structure.normalized(value)
+        value = structure.normalized(value)
         handle = ops.OptionalFromValue(structure.tensors_in(value))
         return Optional(handle, structure.spec_of(value))
 
@@ -60,11 +59,6 @@ class Optional(nest.CompositeTensor):
     @property
     def _type_spec(self) -> OptionalSpec:
         return OptionalSpec(self._element_spec)
-
-
-def _is_list(value: Any) -> bool:
-    """Whether it is a list of tensors, which an optional keeps as a list."""
-    return isinstance(value, list) and all(isinstance(x, Tensor) for x in nest.flatten(value))
 
 
 class OptionalSpec(structure.HandleSpec):

@@ -13,6 +13,7 @@ from typing import Any
 
 from tfnb._src.base import dtypes, errors, nest, protos
 from tfnb._src.core.type_spec import TensorSpec
+from tfnb._src.data import structure
 from tfnb._src.data.dataset import DatasetV2
 from tfnb._src.data.functions import Bound
 from tfnb._src.data.methods.mapping import traced_key
@@ -43,7 +44,7 @@ def save(dataset: DatasetV2, path: Any, kind: Any, shard_func: Any) -> None:
     spec, path, kind = dataset.element_spec, paths.as_text(path), _compression(kind)
     _require_dense(spec)
     key, run = traced_key(shard_func or (lambda *_: 0), spec), Run()
-    shard_of = Bound(key, [x._value for x in key.captures]).opened(run)
+    shard_of = Bound(key, structure.payloads_in(key.captures)).opened(run)
     run_id, writers, count = str(secrets.randbits(63)), {}, 0
     files.makedirs(paths.join(path, run_id))
     with contextlib.ExitStack() as opened:

@@ -12,6 +12,7 @@ from tfnb._src.base import nest
 from tfnb._src.base.dtypes import DType
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.devices import HOST
+from tfnb._src.core.payloads import moved
 from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.core.type_spec import TensorSpec, TypeSpec
 
@@ -104,7 +105,7 @@ def tensors_in(element: Any) -> list[Any]:
 
 
 def payloads_in(element: Any) -> Element:
-    return [x._value for x in tensors_in(element)]
+    return [moved(x._value, HOST.torch_device) for x in tensors_in(element)]
 
 
 def flat_specs(spec: Any) -> list[TensorSpec]:

@@ -158,7 +158,7 @@ class _Sample:
     def names(self, encoding: str) -> list[str]:
         if not self.header:
             raise ValueError("Without a header, `column_names` is needed.")
-        headers = [next(self._records(path), None) for path in self.found]
+        headers: list[Any] = [next(self._records(path), None) for path in self.found]
         for path, each in zip(self.found, headers, strict=True):
             if each is None:
                 raise ValueError(f"{path} is empty, so it has no header.")

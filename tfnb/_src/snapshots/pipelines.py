@@ -31,6 +31,7 @@ def at_pipeline(thing: Any, name: str, lens: Lens) -> Snapshot:
     stage = payload if isinstance(payload, Stage) else payload.dataset
     walked = list(itertools.islice(_upstream(stage), MAX_STAGES + 1))
     rows = [_row(each, depth, lens) for each, depth in reversed(walked[:MAX_STAGES])]
+    tensors: list[TensorSnapshot]
     if len(walked) > MAX_STAGES:
         tensors, note = [], f"Only the last {MAX_STAGES} stages are shown, and no elements."
     else:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tfnb._src.base import dtypes, nest
-from tfnb._src.core import payloads
 from tfnb._src.core.conversion import convert_to_tensor, eager_constant
 from tfnb._src.core.devices import HOST
 from tfnb._src.core.tensor import Operand
@@ -144,16 +143,16 @@ def _yielded(spec: Any, leaves: list[Any], casts: bool, item: Any) -> structure.
     element: structure.Element = []
     for leaf, value in zip(leaves, structure.leaves_up_to(spec, item), strict=True):
         if isinstance(leaf, TensorSpec):
-            if casts and leaf.dtype is not dtypes.string:
+            is_other = isinstance(value, Operand) and value._dtype is not leaf.dtype
+            if (casts or is_other) and leaf.dtype is not dtypes.string:
                 value = np.asarray(value, leaf.dtype.as_numpy_dtype)
             is_tensors = isinstance(value, (Operand, list, tuple))
             value = (convert_to_tensor if is_tensors else _constant)(value, leaf.dtype)
         if not leaf.is_compatible_with(value):
             found = structure.spec_of(structure.normalized(value))
             raise TypeError(f"The generator yielded {found!r} where {leaf!r} was expected.")
-        element += [_on_host(x) for x in structure.payloads_in(value)]
+        element += structure.payloads_in(value)
     return element
 
 
 _constant = functools.partial(eager_constant, device=HOST)
-_on_host = functools.partial(payloads.moved, device=HOST.torch_device)

@@ -68,7 +68,7 @@ class Storing(DatasetBase):
         cached = self.cache(paths.join(paths.as_text(path), str(int(self.fingerprint()))), name)
         return cached if reader_func is None else Creating.from_tensors(cached).apply(reader_func)
 
-    def fingerprint(self) -> Tensor:
+    def fingerprint(self) -> Any:
         """A uint64 that is equal for pipelines that are made alike from the same data."""
         from tfnb._src.data.fingerprints import fingerprint_of
 

@@ -85,7 +85,7 @@ class PaddedBatch(Batch):
         longest = map(max, zip(*(x.shape for x in column), strict=True))
         shape = (len(column), *map(max, wanted, longest))
         is_text = type(filler) is np.ndarray
-        batch = np.broadcast_to(filler, shape).copy() if is_text else filler.expand(shape).clone()
+        batch: Any = np.full(shape, filler, object) if is_text else filler.expand(shape).clone()
         for index, x in enumerate(column):
             batch[(index, *map(slice, x.shape), ...)] = x
         return batch

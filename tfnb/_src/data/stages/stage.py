@@ -38,6 +38,7 @@ class Stage:
     label = ""
     user_name = None
     site = None
+    run = Run()  # `open` gives each copy its own
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(cls, eq=False, repr=False)

@@ -93,7 +93,7 @@ class Dense(Column):
         if not shape.is_fully_defined():
             raise ValueError(f"The shape of the feature {key!r} must be fully known, not {shape}.")
         self.shape = tuple(shape)
-        self.size = math.prod(self.shape)  # type: ignore[arg-type]
+        self.size = math.prod(self.shape)
 
     def spec(self, outer: TensorShape) -> Any:
         return TensorSpec(outer + self.shape, self.dtype)
@@ -214,7 +214,8 @@ class Ragged(Column):
 
     def read(self, batch: Batch, default: Any) -> list[np.ndarray]:
         cells = batch.cells(self.key, self.dtype)
-        counts, levels = _lengths(cells), []
+        counts = _lengths(cells)
+        levels: list[list[int]] = []
         if any(count % math.prod(self.inner) for count in counts):
             raise ValueError(f"The feature {self.key!r} is not whole rows of shape {self.inner}")
         counts = [count // math.prod(self.inner) for count in counts]

@@ -93,7 +93,7 @@ class TFRecordOptions:
         return compression.checked({1: "ZLIB", 2: "GZIP"}.get(kind, kind))
 
     def _compressor(self) -> Any:
-        given = {
+        given: dict[str, Any] = {
             "level": self.compression_level,
             "method": self.compression_method,
             "wbits": self.window_bits or compression.WINDOW_BITS[self.compression_type],
