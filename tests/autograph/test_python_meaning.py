@@ -188,3 +188,14 @@ for text in [
     shell.run_cell(text, store_history=True).raise_error()
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_sum_over_a_dataset_of_unknown_shapes_keeps_its_own():
+    @tf.function
+    def total(dataset):
+        result = tf.constant(0)
+        for x in dataset:
+            result += x
+        return result
+
+    assert int(total(tf.data.Dataset.from_generator(lambda: [1, 2], tf.int32))) == 3

@@ -36,6 +36,24 @@ def test_a_checkpoint_has_a_model_and_its_optimizer(tmp_path):
     np.testing.assert_allclose(saved.two_more_losses(second), saved.two_more_losses(first), 1e-5)
 
 
+def test_a_restore_waits_for_a_model_to_be_built(tmp_path):
+    class Net(tf.keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.dense = tf.keras.layers.Dense(2)
+
+        def call(self, x):
+            return self.dense(x)
+
+    first, second = Net(), Net()
+    expected = first(saved.X)
+    path = tf.train.Checkpoint(net=first).write(str(tmp_path / "at"))
+    status = tf.train.Checkpoint(net=second).read(path)
+    np.testing.assert_array_equal(second(saved.X), expected)
+    assert len(second.weights) == 2
+    status.assert_consumed()
+
+
 def test_every_way_of_importing_gives_the_one_keras():
     assert tf.losses is tf.keras.losses
     import keras

@@ -206,7 +206,7 @@ class Loop(Block):
 
     def _over_elements(self, iterator: Any) -> Iterator[Any]:
         """One item that stands for each element of an iterator that runs in the graph."""
-        self._stage(convert_to_tensor(True))
+        self._stage(convert_to_tensor(True)).is_over_data = True
         element, has_element = iterator.get_next_as_optional(), Slot("The condition", False)
         branch = StagedIf(element.has_value(), self, [has_element, *self.slots()])
         branch.then()

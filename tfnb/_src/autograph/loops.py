@@ -13,6 +13,7 @@ from tfnb._src.control.looping import LoopBuilder, flat_invariants
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.assertions import Assert
+from tfnb._src.ops.identity import EnsureShape
 
 
 class LoopOptions(NamedTuple):
@@ -56,13 +57,15 @@ class StagedLoop:
     ) -> None:
         self.builder = builder = LoopBuilder()
         self.may_be_unset = may_be_unset
+        self.is_over_data = False
         self.limit = options.maximum_iterations
         self.enters = self._within_limit(goes_on, 0)
         builder.carry("The condition", self.enters)
         self.round = builder.carry("The round", 0)
         self.carried: list[Slot] = []
         self.others: list[tuple[Slot, Any]] = []
-        inside = []
+        inside: list[Any] = []
+        self.inside = inside
         for slot in slots:
             value = slot.get()
             if not slot.is_needed and not slot.is_shared:
@@ -90,6 +93,8 @@ class StagedLoop:
         """Ends the body, builds the loop, and gives each slot its final value."""
         rounds = self.round + 1
         results = [self._within_limit(goes_on, rounds), rounds, *(s.get() for s in self.carried)]
+        if self.is_over_data:
+            results[2:] = map(_in_the_same_shape, results[2:], self.inside)
         self.scope.close()
         for flag, before in self.flags:
             if flag.value is False:
@@ -131,6 +136,15 @@ class StagedLoop:
 
     def abandon(self) -> None:
         self.scope.close()
+
+
+def _in_the_same_shape(after: Any, before: Any) -> Any:
+    """A dataset often knows less of a shape than a variable that is summed from it did."""
+    are_tensors = isinstance(after, Tensor) and isinstance(before, Tensor)
+    if not are_tensors or after.shape.is_subtype_of(before.shape):
+        return after
+    fits = after.shape.is_compatible_with(before.shape)
+    return EnsureShape(after, shape=before.shape) if fits else after
 
 
 def _invariants(value: Any, options: LoopOptions) -> list[Any] | None:

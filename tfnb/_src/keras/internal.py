@@ -10,6 +10,7 @@ from typing import Any
 from tfnb._src.base.nest import CompositeTensor
 from tfnb._src.control.func_graph import FuncGraph
 from tfnb._src.core import context
+from tfnb._src.core.scopes import init_scope
 from tfnb._src.core.tensor import EagerTensor, Operand
 from tfnb._src.distribute.strategy import get_replica_context, has_strategy
 from tfnb._src.library.arrays.measuring import get_static_value
@@ -21,6 +22,35 @@ class TensorLike:
     """A base of Keras's variables. Their `__tf_tensor__` is what ops use."""
 
     is_tensor_like = True
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "_restore_from_tensors" in vars(cls):
+            _restore_before_birth(cls)
+
+
+def _restore_before_birth(cls: Any) -> None:
+    """A restore that waited for a layer to be built finds variables that have no value yet.
+
+    Keras would fail, hide the error and build the layer again, without the saved values.
+    """
+    serialize, restore = cls._serialize_to_tensors, cls._restore_from_tensors
+
+    def _serialize_to_tensors(self: Any) -> Any:
+        if self._value is not None:
+            return serialize(self)
+        with init_scope():
+            return {"VARIABLE_VALUE": self._initializer(self._shape, dtype=self._dtype)}
+
+    def _restore_from_tensors(self: Any, restored_tensors: Any) -> Any:
+        if self._value is not None:
+            return restore(self, restored_tensors)
+        self._initializer = lambda shape, dtype: restored_tensors["VARIABLE_VALUE"]
+
+    cls._serialize_to_tensors, cls._restore_from_tensors = (
+        _serialize_to_tensors,
+        _restore_from_tensors,
+    )
 
 
 def smart_cond(pred: Any, true_fn: Any = None, false_fn: Any = None, name: Any = None) -> Any:
