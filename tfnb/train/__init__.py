@@ -13,6 +13,7 @@ from tfnb._src.formats.checkpoints.views import CheckpointView, TrackableView
 _LAZY = {
     "ClusterDef": "tfnb._src.base.protos",
     "ClusterSpec": "tfnb._src.distribute.cluster_spec",
+    "ExponentialMovingAverage": "tfnb._src.library.moving_average",
     "JobDef": "tfnb._src.base.protos",
     "ServerDef": "tfnb._src.base.protos",
 }

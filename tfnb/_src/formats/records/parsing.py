@@ -7,6 +7,7 @@ from typing import Any
 
 from tfnb._src.base import dtypes, nest, protos
 from tfnb._src.base.shapes import SCALAR
+from tfnb._src.core.context import executing_eagerly
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.payloads import strings
 from tfnb._src.formats.records import columns, features
@@ -75,7 +76,8 @@ def parse_single_sequence_example(
 def _records(serialized: Any) -> Any:
     serialized = convert_to_tensor(serialized, dtype_hint=dtypes.string)
     if serialized.dtype is not dtypes.string:
-        raise TypeError(f"`serialized` must be strings, not {serialized.dtype.name}.")
+        kind = ValueError if executing_eagerly() else TypeError
+        raise kind(f"`serialized` must be strings, not {serialized.dtype.name}.")
     return serialized
 
 
