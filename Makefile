@@ -27,7 +27,7 @@ lab: $(VENV_READY)
 
 test: $(VENV_READY)
 	$(VENV)/python -m tools.chromium
-	$(VENV)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(VENV)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: lint-python lint-extension
 

@@ -55,7 +55,6 @@ _LAZY: dict[str, str] = {
     "conv": "tfnb._src.library.nn.generated_names",
     "conv2d_backprop_filter_v2": "tfnb._src.library.nn.generated_names",
     "conv2d_backprop_input_v2": "tfnb._src.library.nn.generated_names",
-    "extract_volume_patches": "tfnb._src.library.nn.generated_names",
     "random_index_shuffle": "tfnb._src.library.nn.generated_names",
     "AggregationMethod": "tfnb._src.library.graphs",
     "tuple": "tfnb._src.library.graphs:gated",

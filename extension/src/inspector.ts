@@ -10,12 +10,16 @@ declare const STYLES: string;
 /** Shows an inspector in `parent`, and returns the function that takes it away. */
 export function mount(parent: HTMLElement, inspector: Inspector, ask: Ask): () => void {
   let chosen: Keys | undefined;
-  const announce = () => selections[tabs.current]?.announce(chosen);
+  const announce = () => {
+    above.announce(chosen);
+    selections[tabs.current]?.announce(chosen);
+  };
   const share = (keys: Keys) => {
     chosen = keys;
     announce();
   };
   const selections: Selection[] = inspector.tabs.map(() => new Selection(share));
+  const above = new Selection(share);
   const panes = inspector.tabs.map(({ label, part }, i) => ({
     label,
     build: () => contextFor(selections[i] as Selection, ask).render(part),
@@ -23,7 +27,7 @@ export function mount(parent: HTMLElement, inspector: Inspector, ask: Ask): () =
   const tabs: Tabs = new Tabs(panes, announce);
   tabs.show(inspector.tabs.findIndex((tab) => tab.label === inspector.opening_tab));
 
-  const { render } = contextFor(new Selection(share), ask);
+  const { render } = contextFor(above, ask);
   const notices = inspector.notices.map(render);
   const answers = inspector.answers.map((part) => element("div", "panel", render(part)));
   const header = element("header", "", tabs.list, element("span", "muted", inspector.caption));

@@ -92,7 +92,9 @@ def check_round_trip(case, recorded):
     function, inputs = running.program(tf, case), running.tensors(tf, case)
     concrete = tf.function(function).get_concrete_function(*inputs)
     kinds = _types_in(concrete.graph)
-    if any("PyFunc" in kind or kind in ("MakeDataset", "ParseFeatures", "WriteEvent") for kind in kinds):
+    if any(
+        "PyFunc" in kind or kind in ("MakeDataset", "ParseFeatures", "WriteEvent") for kind in kinds
+    ):
         with pytest.raises(ValueError, match="Python object"):
             concrete.graph.as_graph_def()
         return

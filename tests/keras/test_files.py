@@ -59,7 +59,6 @@ def test_every_way_of_importing_gives_the_one_keras():
     import keras
     import tensorflow.keras.layers
     from tensorflow.keras.layers import Dense
-
     from tfnb.keras.optimizers import Adam
 
     assert Dense is keras.layers.Dense is tensorflow.keras.layers.Dense

@@ -116,3 +116,18 @@ def test_a_wrapped_function_is_pruned_like_a_graph():
     with tf.GradientTape() as tape:
         y = wrapped(4.0)["y"]
     assert float(tape.gradient(y, wrapped.variables)[0]) == 4
+
+
+def test_a_checkpoint_has_the_state_of_a_version_one_optimizer(tmp_path):
+    def start():
+        w, adam = tf.Variable([1.0, 2.0]), tf.compat.v1.train.AdamOptimizer(0.1)
+        return tf.train.Checkpoint(w=w, adam=adam), lambda: adam.minimize(
+            lambda: w**3, var_list=[w]
+        )
+
+    (first, step_first), (second, step_second) = start(), start()
+    step_first()
+    second.read(first.write(str(tmp_path / "at"))).assert_consumed()
+    step_first()
+    step_second()
+    assert second.w.numpy().tolist() == first.w.numpy().tolist()

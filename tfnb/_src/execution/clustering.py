@@ -52,8 +52,8 @@ def clustered(
     for y in draft.outputs:
         readers[y._serial].add(-1)
 
-    draft.graph.nodes = []
-    for stage, group in itertools.groupby(sorted(nodes, key=stages.__getitem__), stages.get):
+    draft.graph.nodes, stage_of = [], stages.__getitem__
+    for stage, group in itertools.groupby(sorted(nodes, key=stage_of), stage_of):
         members = list(group)
         if stage % 2 and len(members) > 1:
             leaving = [y for node in members for y in node.outputs if readers[y._serial] - {stage}]

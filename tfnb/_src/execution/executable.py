@@ -82,7 +82,7 @@ def _input_at_failure(tensor: SymbolicTensor, value: Any) -> Tensor:
         return tensor.op.attrs["value"]
     if value is None or tensor._dtype._is_handle:
         return tensor
-    if isinstance(value, (int, list, np.ndarray, np.floating)):
+    if tensor._dtype._torch and isinstance(value, (int, list, np.ndarray, np.floating)):
         value = torch.tensor(value, dtype=tensor._dtype._torch)
     return EagerTensor(value, tensor._dtype, HOST)
 

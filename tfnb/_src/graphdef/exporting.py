@@ -99,7 +99,7 @@ def _describe(node: Operation, message: Any, name_of: Any, as_is: bool) -> None:
     message.op, message.device = node.type, node.device
     kinds = attributes.kinds_of(node.definition)
     for name, kind in kinds.items():
-        value = node.attrs.get(name)
+        value: Any = node.attrs.get(name)
         if "func" in kind:
             value = name_of(value) if kind == "func" else list(map(name_of, value))
         try:

@@ -18,7 +18,7 @@ class Reference(NamedTuple):
 
     node: str
     output: str | None
-    index: int | None
+    position: int | None
 
     @staticmethod
     def parse(text: str) -> Reference:

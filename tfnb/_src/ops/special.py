@@ -6,8 +6,9 @@ import torch
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import FLOATING, INEXACT
-from tfnb._src.core.op_def import OpDef, op
+from tfnb._src.core.op_def import OpDef, op, registry
 from tfnb._src.core.signature import T
+from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops import shape_rules
 from tfnb._src.ops.elementwise import broadcasting_gradients, conjugate, fused_gradient, unary
 from tfnb._src.ops.powers import Exp, Square
@@ -47,7 +48,11 @@ def _digamma(x: torch.Tensor) -> torch.Tensor:
 
 
 Lgamma = unary("Lgamma", torch.lgamma, FLOATING, derivative=lambda x: Digamma(x))
-Digamma: OpDef = unary("Digamma", _digamma, FLOATING, derivative=lambda x: Polygamma(1, x))
+Digamma: OpDef = unary("Digamma", _digamma, FLOATING, derivative=lambda x: _trigamma(x))
+
+
+def _trigamma(x: Tensor) -> Tensor:
+    return registry["Polygamma"](1, x)
 
 
 @op(outputs="z", T=frozenset({dtypes.float32, dtypes.float64}))

@@ -151,7 +151,7 @@ class ConcreteFunction:
     def _bind_flat(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Tensor] | None:
         """The other way to call: just the tensors, in order or by their placeholders' names."""
         parameters = self.graph.parameters
-        tensors = [*args, *(kwargs.get(x.op.name) for x in parameters[len(args) :])]
+        tensors: list[Any] = [*args, *(kwargs.get(x.op.name) for x in parameters[len(args) :])]
         if len(args) + len(kwargs) != len(parameters):
             return None
         for parameter, tensor in zip(parameters, tensors, strict=True):

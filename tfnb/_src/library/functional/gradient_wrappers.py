@@ -93,5 +93,5 @@ def _leaves(result: Any) -> list[Any]:
 
 def _has_gradient(value: Any) -> bool:
     if isinstance(value, Operand):
-        return value._dtype._is_differentiable  # type: ignore[attr-defined]
+        return value._dtype._is_differentiable
     return isinstance(value, nest.CompositeTensor)

@@ -6,11 +6,10 @@ from typing import Any
 
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.tensor import Tensor
-from tfnb._src.library.arrays import reshape, shape
+from tfnb._src.library.arrays import shape
 from tfnb._src.library.nn.convolution import conv1d, conv2d, conv3d
-from tfnb._src.library.nn.sizes import axis_sizes, check_shapes, refusal
+from tfnb._src.library.nn.sizes import check_shapes, refusal
 from tfnb._src.ops.convolution import Conv2DBackpropFilter, Conv2DBackpropInput
-from tfnb._src.ops.patches import ExtractImagePatches
 from tfnb._src.ops.random_state import RandomIndexShuffle
 
 
@@ -100,38 +99,6 @@ def conv2d_backprop_filter_v2(
         name=name,
         **attrs,
     )
-
-
-def extract_volume_patches(
-    input: Any, ksizes: Any, strides: Any, padding: str, name: str | None = None
-) -> Tensor:
-    """`tf.image.extract_patches` for volumes. The sizes are [1, planes, rows, columns, 1].
-
-    >>> tf.extract_volume_patches(tf.ones([1, 4, 4, 4, 3]), [1, 2, 2, 2, 1], [1] * 5, "VALID").shape
-    TensorShape([1, 3, 3, 3, 24])
-    """
-    volumes = convert_to_tensor(input)
-    check_shapes(input=(volumes, [None] * 5))
-    if len(ksizes) != 5 or len(strides) != 5:
-        raise refusal("`ksizes` and `strides` must have 5 items each.")
-    batch, depth, *plane = axis_sizes(volumes, 5)
-    attrs: dict[str, Any] = {"rates": (1, 1, 1, 1), "padding": padding}
-    # First within each plane, and then through the planes.
-    flat = ExtractImagePatches(
-        reshape(volumes, [batch * depth, *plane]),
-        ksizes=(ksizes[0], *ksizes[2:]),
-        strides=(strides[0], *strides[2:]),
-        **attrs,
-    )
-    _, rows, columns, size = axis_sizes(flat, 4)
-    deep = ExtractImagePatches(
-        reshape(flat, [batch, depth, rows * columns, size]),
-        ksizes=(1, ksizes[1], 1, 1),
-        strides=(1, strides[1], 1, 1),
-        **attrs,
-    )
-    _, planes, _, size = axis_sizes(deep, 4)
-    return reshape(deep, [batch, planes, rows, columns, size], name=name)
 
 
 def random_index_shuffle(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from tfnb._src.autodiff.tape import GradientTape
@@ -16,10 +17,11 @@ from tfnb._src.ops.indexed_slices import IndexedSlices, densified
 from tfnb._src.ops.segments import UnsortedSegmentSum
 from tfnb._src.ops.variable_updates import ResourceScatterSub, ResourceScatterUpdate
 from tfnb._src.sessions.v1.variables import trainable_variables
+from tfnb._src.values.trackable import Trackable
 from tfnb._src.values.variable import Variable
 
 
-class Optimizer:
+class Optimizer(Trackable):
     """A subclass lists its slots and writes `_step`, which works element by element.
 
     >>> v1 = tf.compat.v1
@@ -148,12 +150,23 @@ class Optimizer:
         graph = context.plain_graph()
         if graph not in self._own_variables:
             self._own_variables[graph] = self._make_own_variables()
+            for own in self._own_variables[graph]:
+                name = re.sub(r".*/|(_\d+)?:0$", "", own.name)
+                self._track_trackable(own, name, overwrite=True)
         for variable in variables:
             if self._first_values and variable.ref() not in self._slots:
                 self._slots[variable.ref()] = {
                     key: self._make_slot(variable, x) for key, x in self._first_values.items()
                 }
         return self._own_variables[graph]
+
+    def _slot_variables(self) -> Iterator[tuple[Any, str, Any]]:
+        for reference, named in self._slots.items():
+            yield from ((reference.deref(), name, slot) for name, slot in named.items())
+
+    def _slot_to_restore(self, variable: Any, name: str) -> Any:
+        self._make_variables([variable])
+        return self.get_slot(variable, name)
 
     def _make_slot(self, variable: Any, number: float) -> Variable:
         def first_value() -> Any:
