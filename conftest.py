@@ -17,6 +17,12 @@ def _names_in_examples(doctest_namespace):
 
 
 @pytest.fixture(autouse=True)
+def _no_seed_afterwards():
+    yield
+    tfnb.random.set_seed(None)
+
+
+@pytest.fixture(autouse=True)
 def _same_devices_afterwards():
     """A test may add devices. Left there, they would keep later tests off the fast paths."""
     before = devices.all_devices()

@@ -44,8 +44,8 @@ def _race(workload: Workload, workers: Sequence[Worker], rounds: int) -> Outcome
     outcome = Outcome(workload)
     results: dict[str, Any] = {}
     for worker in workers:
-        if worker.runtime == "torch" and workload.mode not in ("eager", "traced", "jit_compile"):
-            continue  # these have no twin in eager torch
+        if worker.runtime == "torch" and not workload.has_twin:
+            continue
         try:
             results[worker.runtime] = worker.ask("prepare", workload.program, workload.mode)
         except Failure as failure:

@@ -20,6 +20,11 @@ class Workload:
     is_isolated: bool = False  # it changes the devices, so it runs in processes of its own
 
     @property
+    def has_twin(self) -> bool:
+        """Whether eager torch has anything that answers to it."""
+        return self.mode in ("eager", "traced", "jit_compile")
+
+    @property
     def name(self) -> str:
         return f"{self.mode}: {self.title}"
 

@@ -51,7 +51,7 @@ def test_libraries_that_look_for_tensorflow_find_a_spec():
     assert importlib.util.find_spec("tensorflow") is not None
 
 
-@pytest.mark.parametrize("name", ["tensorflow._src", "tensorflow.lite", "tensorflow.python.ops"])
+@pytest.mark.parametrize("name", ["tensorflow._src", "tensorflow.lite", "tensorflow.python.tpu"])
 def test_private_and_unknown_modules_are_refused(name):
     tfnb.alias_tensorflow()
     with pytest.raises(ModuleNotFoundError, match="stands for tfnb"):

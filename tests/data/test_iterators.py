@@ -1,5 +1,6 @@
 import _thread
 import itertools
+import gc
 import threading
 import time
 import types
@@ -86,8 +87,11 @@ def workers():
 
 
 def assert_workers_end():
-    for worker in workers():
-        worker.join(30)
+    for _ in range(300):
+        for worker in workers()[:1]:
+            worker.join(0.1)
+            if worker.is_alive():
+                gc.collect()  # the error that cancelled a stage can keep its idle pool in a cycle
     assert not workers()
 
 

@@ -6,7 +6,7 @@ from google.protobuf import text_format
 
 import tfnb as tf
 from tfnb._src.base import dtypes, protos
-from tfnb._src.core.op_def import registry
+from tfnb._src.core.op_def import load_all_ops, registry
 from tfnb._src.graphdef import exporting, op_defs, tensors
 
 
@@ -126,6 +126,7 @@ def test_node_def_and_op_def():
 
 
 def test_every_op_declares_the_attributes_that_its_arguments_name():
+    load_all_ops()
     for op in registry.values():
         message = op_defs.op_def(op)
         arguments = [*message.input_arg, *message.output_arg]

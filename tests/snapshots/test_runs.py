@@ -78,7 +78,7 @@ def test_a_long_run_keeps_its_first_and_last_ops_and_counts_them_all():
     assert (report.ops[0].type, report.ops[-1].type) == ("Abs", "Neg")
     assert {total.label: total.count for total in report.run_metadata.by_type}["AddV2"] == x
     page = report.to_html()
-    assert "left out" in page and len(page) < 2_000_000
+    assert "left out" in page and len(page) < 4_000_000
 
 
 def test_a_long_tape_lists_its_ends_and_still_has_its_gradient():

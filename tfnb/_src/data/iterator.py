@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from tfnb._src.base import dtypes, errors, nest
-from tfnb._src.core.context import local
+from tfnb._src.core.context import executing_eagerly, local
 from tfnb._src.core.devices import HOST
 from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.data import ops, structure
@@ -47,6 +47,11 @@ class Iterator(nest.CompositeTensor, Trackable):
     def __next__(self) -> Any:
         if self._is_direct():
             return self._pack(self._handle._value.next())
+        if executing_eagerly():  # on a custom device, say, or with the ops queued
+            element = self.get_next_as_optional()
+            if not element.has_value():
+                raise StopIteration
+            return element.get_value()
         self._steps_traced += 1
         if self._steps_traced > _MAX_STEPS_TRACED:
             self._steps_traced = 0

@@ -16,7 +16,7 @@ STATELESS_TWINS = {
     "Case": "StatelessCase",
     "StatefulPartitionedCall": "PartitionedCall",
 }
-_OUTPUT_COUNTS = ("num_split", "num")
+_OUTPUT_COUNTS = ("num_split", "num", "num_partitions")
 
 
 def output_count_attr(op: OpDef) -> str:

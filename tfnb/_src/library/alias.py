@@ -26,14 +26,18 @@ class AliasImporter:
     def __init__(self, alias: str) -> None:
         self._alias = alias
 
+    def _path(self, name: str) -> str:
+        """What follows the package's name, whichever it goes by."""
+        return name.removeprefix(self._alias if name.startswith(self._alias) else PACKAGE)[1:]
+
     def _real_name(self, name: str) -> str:
-        _, _, path = name.partition(".")
+        path = self._path(name)
         if path.startswith("keras."):
             return KERAS + path.removeprefix("keras")
         return f"{PACKAGE}.{path}" if path else PACKAGE
 
     def _is_only_for_keras(self, name: str) -> bool:
-        path = name.partition(".")[2]
+        path = self._path(name)
         is_inner = path.startswith(("python.", "compiler"))
         return is_inner and importlib.import_module(_FOR_KERAS).has(path)
 
@@ -65,7 +69,7 @@ class AliasImporter:
         # An import gives whatever is in `sys.modules` once the module has run.
         name = blank.__name__
         if self._is_only_for_keras(name):
-            module = importlib.import_module(_FOR_KERAS).filled(blank, name.partition(".")[2])
+            module = importlib.import_module(_FOR_KERAS).filled(blank, self._path(name))
         else:
             module = importlib.import_module(self._real_name(name))
         sys.modules[name] = module
