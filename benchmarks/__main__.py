@@ -61,8 +61,7 @@ def report_means(outcomes: list[Outcome]) -> list[bool]:
     speedups = {outcome.workload: outcome.ratio("tensorflow", "tfnb") for outcome in outcomes}
     held = []
     for mode, target in MEAN_TARGETS.items():
-        rows = [each for each in WORKLOADS if each.mode == mode and not each.is_isolated]
-        ratios = [speedups.get(each) or 0 for each in rows if each.name != "traced: add, 4x4"]
+        ratios = [speedups.get(each) or 0 for each in WORKLOADS if each.counts_for == mode]
         if all(ratios):
             mean = statistics.geometric_mean(ratios)
             held.append(mean >= target)

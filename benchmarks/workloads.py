@@ -20,6 +20,12 @@ class Workload:
     is_isolated: bool = False  # it changes the devices, so it runs in processes of its own
 
     @property
+    def counts_for(self) -> str | None:
+        """The mean that it is part of. Those are over arithmetic on one device."""
+        is_apart = self.is_isolated or "tf.data" in self.title or self.name == "traced: add, 4x4"
+        return None if is_apart else self.mode
+
+    @property
     def has_twin(self) -> bool:
         """Whether eager torch has anything that answers to it."""
         return self.mode in ("eager", "traced", "jit_compile")
@@ -54,6 +60,6 @@ WORKLOADS = [
     Workload("cold start", "to a first result", "first_result", target=2),
     *(Workload("cold start", f"to an epoch of the {m.upper()}", m, target=2) for m in _MODELS),
 ]
-# The least geometric mean of the speed-ups of a mode's rows, leaving out the bare call of a trace.
+# The least geometric mean of the speed-ups of a mode's rows.
 MEAN_TARGETS = {"eager": 5, "traced": 2, "jit_compile": 1}
 LARGE_OPS = [Workload("large op", title, title, target=0.5) for title in EXPRESSIONS]

@@ -15,7 +15,7 @@ def _load_torch() -> None:
     """
     is_chosen = {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"} & os.environ.keys()
     if not is_chosen:
-        os.environ["GOMP_SPINCOUNT"] = "3000"
+        os.environ["GOMP_SPINCOUNT"] = "10000"
     try:
         importlib.import_module("torch")
     finally:

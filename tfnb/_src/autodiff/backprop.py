@@ -8,10 +8,11 @@ from typing import Any
 
 from tfnb._src.autodiff import vector_space
 from tfnb._src.autodiff.recording import Entry, Recording
+from tfnb._src.autodiff.vector_space import accumulate, total
 from tfnb._src.base import provenance
 from tfnb._src.core.context import local, observers
 from tfnb._src.core.gradient_rule import DeferredShape, map_kept
-from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.ops.indexed_slices import IndexedSlices
 
 
@@ -27,50 +28,59 @@ def backpropagate(
     With `consume`, the recording is emptied, and each entry is freed as soon as it has been used.
     """
     wanted = {source._serial for source in sources}
-    path, on_path = path_between(recording, targets, wanted)
+    # A recording that is used once need not be searched: what no gradient reaches is passed over.
+    entries = recording.entries() if consume else _behind(recording, targets)
+    path, on_path = _after(wanted, entries)
+    del entries
     # Other recorders must still know the kept outputs when the rules come to use them.
     leases = [e.lease and e.lease() for e in path] if local.state.recorders else None
     if consume:
         recording.clear()
 
-    sums: dict[int, list[Any]] = {}
+    # A tensor's gradient so far, or a list of terms while some of them are sparse.
+    sums: dict[int, Any] = {}
     for target, seed in zip(targets, seeds, strict=True):
         if seed is not None:
-            _add_to(sums, target._serial, seed)
+            earlier = sums.get(target._serial)
+            sums[target._serial] = seed if earlier is None else accumulate(earlier, seed)
 
+    is_on_path, graph = on_path.__contains__, local.state.graph
     while path:
         entry = path.pop()
         lease = leases.pop() if leases else None
-        upstream, is_reached = [], False
+        upstream, is_reached, is_dense = [], False, True
         for serial in entry.outputs:
-            terms = sums.pop(serial, None)
-            gradient = terms and (terms[0] if len(terms) == 1 else vector_space.total(terms))
-            upstream.append(gradient)
-            if terms:
+            gradient = sums.pop(serial, None)
+            if type(gradient) is not EagerTensor:
+                gradient, is_dense = total(gradient), False
+            if gradient is not None:
                 is_reached = True
                 if serial in wanted:
-                    sums[serial] = [gradient]
-        if is_reached:
-            needs = list(map(on_path.__contains__, entry.inputs))
-            for index, gradient in enumerate(apply_rule(entry, upstream, needs, lease)):
-                if needs[index] and gradient is not None:
-                    _add_to(sums, entry.inputs[index], gradient)
+                    sums[serial] = gradient
+            upstream.append(gradient)
+        if not is_reached:
+            continue
+        needs, rule = [*map(is_on_path, entry.inputs)], entry.op.gradient_rule
+        if is_dense and rule and not (graph or lease or observers):  # as it nearly always is
+            gradients = rule.apply(upstream, needs, entry.kept)
+        else:
+            gradients = apply_rule(entry, upstream, needs, lease)
+        for serial, gradient in zip(entry.inputs, gradients):  # noqa: B905
+            if gradient is not None and serial in on_path:
+                sums[serial] = accumulate(sums[serial], gradient) if serial in sums else gradient
 
-    totals = {serial: vector_space.total(sums[serial]) for serial in wanted if serial in sums}
+    totals = {serial: total(sums[serial]) for serial in wanted if serial in sums}
     return [totals.get(source._serial) for source in sources]
-
-
-def _add_to(sums: dict[int, list[Any]], serial: int, gradient: Any) -> None:
-    if serial in sums:
-        vector_space.accumulate(sums[serial], gradient)
-    else:
-        sums[serial] = [gradient]
 
 
 def path_between(
     recording: Recording, targets: Sequence[Tensor], sources: set[int]
 ) -> tuple[list[Entry], set[int]]:
     """The entries between the sources and the targets, in order, and the tensors on the way."""
+    return _after(sources, _behind(recording, targets))
+
+
+def _behind(recording: Recording, targets: Sequence[Tensor]) -> list[Entry]:
     producers = recording.producers
     behind: dict[int, Entry] = {}
     frontier = [target._serial for target in targets]
@@ -79,11 +89,13 @@ def path_between(
         if entry is not None and entry.outputs[0] not in behind:
             behind[entry.outputs[0]] = entry
             frontier += entry.inputs
-
     # Serial numbers rise with time, so sorting by them puts each op after its inputs.
+    return [behind[serial] for serial in sorted(behind)]
+
+
+def _after(sources: set[int], entries: list[Entry]) -> tuple[list[Entry], set[int]]:
     path, on_path = [], set(sources)
-    for serial in sorted(behind):
-        entry = behind[serial]
+    for entry in entries:
         if not on_path.isdisjoint(entry.inputs):
             path.append(entry)
             on_path.update(entry.outputs)

@@ -38,9 +38,8 @@ class Lease:
 
     __slots__ = ("__weakref__", "ledgers", "serials")
 
-    def __init__(self, serials: Sequence[int], ledger: Ledger) -> None:
-        self.serials = serials
-        self.ledgers = [ledger]
+    serials: Sequence[int]
+    ledgers: list[Ledger]
 
     def __del__(self) -> None:
         for ledger in self.ledgers:
@@ -56,7 +55,8 @@ def lease_outputs(outputs: Sequence[Any], serials: Sequence[int], ledger: Ledger
     if lease is not None:
         lease.ledgers.append(ledger)
         return lease
-    lease = Lease(serials, ledger)
+    lease = Lease()
+    lease.serials, lease.ledgers = serials, [ledger]
     for output in outputs:
         output._lease = lease
     return lease

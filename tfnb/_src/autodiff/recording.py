@@ -79,7 +79,8 @@ class Recording:
         if not is_wanted:
             return
         lease = lease_outputs(outputs, serials, producers)
-        entry.op, entry.outputs, entry.site = op, serials, _site(outputs[0], lease)
+        entry.op, entry.outputs = op, serials
+        entry.site = outputs[0].op.site if lease is None else provenance.user_site(3)
         entry.inputs, entry.input_leases = tracked, input_leases
         entry.lease = entry.zeros = None
 
@@ -103,7 +104,3 @@ class Recording:
 
     def clear(self) -> None:
         self.producers.clear()
-
-
-def _site(output: Any, lease: Any) -> provenance.Site | None:
-    return output.op.site if lease is None else provenance.user_site(4)

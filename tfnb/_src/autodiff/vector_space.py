@@ -6,11 +6,11 @@ had to make. These functions are ops, so they serve eager code and graphs alike.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
+from tfnb._src.core.dispatch import with_shortcut
 from tfnb._src.core.gradient_rule import DeferredShape, Shape, kept_shape
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.arithmetic import AddN, AddV2
@@ -19,6 +19,8 @@ from tfnb._src.ops.creation import OnesLike, filled
 from tfnb._src.ops.indexed_slices import IndexedSlices, densified
 from tfnb._src.ops.joining import ConcatV2
 from tfnb._src.ops.tensor_lists import zero_list
+
+_add_numbers = with_shortcut(AddV2, AddV2)
 
 
 def zeros(shape: Shape, dtype: DType) -> Tensor:
@@ -38,19 +40,26 @@ def ones_like(tensor: Tensor) -> Tensor:
 
 
 def add(a: Tensor, b: Tensor) -> Tensor:
-    return AddN([a, b]) if a._dtype is dtypes.variant else AddV2(a, b)
+    return AddN([a, b]) if a._dtype is dtypes.variant else _add_numbers(a, b)
 
 
-def accumulate(terms: list[Any], gradient: Any) -> None:
-    """Adds to a sum in progress. Dense terms are added at once, so that they can be freed."""
+def accumulate(so_far: Any, gradient: Any) -> Any:
+    """Adds to a sum in progress, which is a gradient or a list of terms.
+
+    Dense terms are added at once, so that they can be freed. Sparse ones wait for `total`.
+    """
+    terms = so_far if type(so_far) is list else [so_far]
     if type(gradient) is IndexedSlices or type(terms[-1]) is IndexedSlices:
         terms.append(gradient)
-    else:
-        terms[-1] = add(terms[-1], gradient)
+        return terms
+    terms[-1] = add(terms[-1], gradient)
+    return terms if len(terms) > 1 else terms[0]
 
 
-def total(terms: Sequence[Any]) -> Any:
-    """The sum of gradients. It stays sparse if they all are."""
+def total(terms: Any) -> Any:
+    """The end of a sum in progress, or the sum of a list. It stays sparse if all terms are."""
+    if type(terms) is not list:
+        return terms
     if len(terms) == 1:
         return terms[0]
     if not all(type(term) is IndexedSlices for term in terms):

@@ -118,7 +118,7 @@ def eager_constant(value: Any, dtype: DType | None, device: Device) -> EagerTens
 def scalar(value: float, dtype: DType, device: Device) -> EagerTensor:
     """A Python number as a tensor. Payloads never change, so the common ones are shared."""
     # 1 and 1.0 are equal, and so are 0.0 and -0.0, yet each converts in its own way.
-    key = (value or math.copysign(math.pi, value), not value, type(value), dtype, device)
+    key = (value or repr(value), type(value), dtype, device)
     payload = _scalar_payloads.get(key)
     if payload is None:
         payload = payloads.from_numpy(*literals.to_array(value, dtype))

@@ -85,6 +85,7 @@ class GradientRule:
         self.reads_outputs = keep is not None or "output" in names
         self._signature = signature
         self.readers = [(n, _reader(n, signature)) for n in names if n != "needs" and not keep]
+        self.call = _caller(function, names)
         if keep is not None:
             self.keep = keep  # type: ignore[method-assign, assignment]
 
@@ -107,7 +108,7 @@ class GradientRule:
             result = self.function(given, needs=needs, **kept)
         else:
             result = self.function(given, **kept)
-        if not isinstance(result, (tuple, list)):
+        if type(result) is EagerTensor or not isinstance(result, (tuple, list)):
             return (result,)
         if not signature.has_lists:
             return result
@@ -153,12 +154,22 @@ class PerInputRule(GradientRule):
         gradients: list[Any] = [None] * len(needs)
         for index, part in self.parts:
             if needs[index]:
-                gradients[index] = part.function(upstream[0], *map(kept.get, part.names))
+                gradients[index] = part.call(upstream[0], kept)
         return gradients
 
     @property
     def source(self) -> str:
         return "\n".join(dict.fromkeys(part.source for _, part in self.parts))
+
+
+def _caller(function: Callable[..., Any], names: Sequence[str]) -> Callable[[Any, Any], Any]:
+    """Calls a rule with what was kept for it, by position. Most rules keep one thing or none."""
+    if len(names) > 1:
+        return lambda upstream, kept: function(upstream, *map(kept.get, names))
+    if names:
+        name = names[0]
+        return lambda upstream, kept: function(upstream, kept[name])
+    return lambda upstream, kept: function(upstream)
 
 
 def _reader(name: str, signature: Signature) -> Reader:

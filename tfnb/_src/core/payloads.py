@@ -42,7 +42,7 @@ def strings(value: Any) -> np.ndarray:
 
 def moved(payload: Any, device: torch.device) -> Any:
     """The payload on a device, if it is of a kind that can leave the host."""
-    if not isinstance(payload, torch.Tensor):
+    if not isinstance(payload, torch.Tensor) or payload.device == device:
         return payload
     # A blocking copy to a GPU would wait for all that is queued there. One to the host must.
     copy: Any = payload.to(device, non_blocking=device.type == "cuda")

@@ -122,24 +122,29 @@ class BroadcastingRule(PerInputRule):
     def keep(
         self, inputs: Sequence[Any], attrs: dict[str, Any], outputs: Sequence[Any], tracked: Any
     ) -> dict[str, Any]:
-        kept = PerInputRule.keep(self, inputs, attrs, outputs, tracked)
-        for index, _ in self.parts:
-            if tracked[index] and _may_be_broadcast(inputs[index], inputs, outputs[0]):
-                kept.setdefault("shapes", {})[index] = kept_shape(inputs[index])
+        kept: dict[str, Any] = {}
+        full = outputs[0]._value.shape if type(outputs[0]) is EagerTensor else None
+        for index, part in self.parts:
+            if tracked[index]:
+                for name, read in part.readers:
+                    kept[name] = read(inputs, attrs, outputs)
+                x = inputs[index]
+                if _may_be_broadcast(x, inputs) if full is None else x._value.shape != full:
+                    kept.setdefault("shapes", {})[index] = kept_shape(x)
         return kept
 
     def apply(self, upstream: Sequence[Any], needs: Needs, kept: dict[str, Any]) -> list[Any]:
-        gradients = PerInputRule.apply(self, upstream, needs, kept)
-        if "shapes" in kept:
-            for index, shape in kept["shapes"].items():
-                if gradients[index] is not None:
-                    gradients[index] = unbroadcast(gradients[index], shape)
+        gradients: list[Any] = [None] * len(needs)
+        shapes = kept.get("shapes", ())
+        for index, part in self.parts:
+            if needs[index]:
+                gradient = part.call(upstream[0], kept)
+                is_summed = index in shapes and gradient is not None
+                gradients[index] = unbroadcast(gradient, shapes[index]) if is_summed else gradient
         return gradients
 
 
-def _may_be_broadcast(x: Any, inputs: Sequence[Any], output: Any) -> bool:
-    if type(output) is EagerTensor:
-        return x._value.shape != output._value.shape
+def _may_be_broadcast(x: Any, inputs: Sequence[Any]) -> bool:
     own = x.shape._dims
     for theirs in (other.shape._dims for other in inputs if other is not x):
         if theirs == ():

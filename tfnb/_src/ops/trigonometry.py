@@ -40,12 +40,14 @@ def _(x: torch.Tensor) -> torch.Tensor:
     is_small = x.numel() <= MAX_NUMPY_ELEMENTS and x.is_cpu and type(x) is torch.Tensor
     if not is_small and not (is_large(x, MAX_NUMPY_ELEMENTS) and torch.get_num_threads() <= 4):
         return torch.tanh(x)
-    return torch.from_numpy(np.asarray(np.tanh(x.numpy())))
+    result = np.tanh(x.numpy())
+    return torch.from_numpy(result if result.ndim else np.asarray(result))
 
 
+_TANH_BACKWARD = torch.ops.aten.tanh_backward.default
 TanhGrad: OpDef = fused_gradient(
     "TanhGrad",
-    lambda y, dy: torch.ops.aten.tanh_backward.default(dy, y.conj()),  # dy * (1 - y * y)
+    lambda y, dy: _TANH_BACKWARD(dy, y.conj() if y.is_complex() else y),  # dy * (1 - y * y)
     lambda upstream, y, dy: upstream * conjugate(y * dy) * -2,
     lambda upstream, y: TanhGrad(conjugate(y), upstream),
 )
