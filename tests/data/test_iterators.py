@@ -1,6 +1,6 @@
 import _thread
-import itertools
 import gc
+import itertools
 import threading
 import time
 import types

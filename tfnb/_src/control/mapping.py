@@ -62,9 +62,9 @@ def VectorizedMap(
     with warnings.catch_warnings():
         # torch says so when vmap has no rule for a function, and loops by itself.
         warnings.filterwarnings("ignore", "There is a performance drop")
-        size: int = layout.chunk or count
+        size = layout.chunk or count
         for start in range(0, count, size):
-            chunk = range(start, min(start + size, count))
+            chunk = range(count)[start : start + size]
             inputs = [_taken(x, form, chunk) for x, form in zip(args, layout.inputs, strict=True)]
             outputs = zip(
                 Batch(len(chunk), device).run(body, inputs, summed), layout.outputs, strict=True
