@@ -95,8 +95,9 @@ def check_round_trip(case, recorded):
     if any(
         "PyFunc" in kind or kind in ("MakeDataset", "ParseFeatures", "WriteEvent") for kind in kinds
     ):
-        with pytest.raises(ValueError, match="Python object"):
-            concrete.graph.as_graph_def()
+        message = concrete.graph.as_graph_def()
+        with tf.Graph().as_default(), pytest.raises(tf.errors.NotFoundError):
+            tf.import_graph_def(message)
         return
     message = protos.GraphDef.FromString(concrete.graph.as_graph_def().SerializeToString())
 

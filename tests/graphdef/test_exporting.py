@@ -102,10 +102,19 @@ def test_only_tensorflows_ops_attributes_and_names_are_written():
 
 
 def test_python_is_refused_at_its_line():
-    graph = traced(lambda: tf.py_function(lambda: 1.0, [], tf.float32)).graph
+    concrete = traced(lambda: tf.py_function(lambda: 1.0, [], tf.float32))
     with pytest.raises(ValueError, match=r"(?s)py_function.*test_exporting.py"):
-        graph.as_graph_def()
-    assert graph.get_operations()[0].node_def.op == "EagerPyFunc"
+        _ = concrete.function_def
+
+
+def test_a_graph_with_a_dataset_can_be_looked_at_but_not_imported():
+    def total():
+        return tf.data.Dataset.range(3).reduce(tf.constant(0, tf.int64), tf.add)
+
+    message = traced(total).graph.as_graph_def()
+    assert "MakeDataset" in {node.op for node in message.node}
+    with tf.Graph().as_default(), pytest.raises(tf.errors.NotFoundError, match="MakeDataset"):
+        tf.import_graph_def(message)
 
 
 def test_small_captures_are_constants():

@@ -9,7 +9,7 @@ __all__ = ["batch_norm_twins", "connect", "list_twins", "op_twins"]
 
 def connect() -> None:
     """Lets graphs, nodes and concrete functions give their messages."""
-    hooks.graph_def = exporting.graph_def
+    hooks.graph_def = exporting.graph_def_of_any
     hooks.node_def = exporting.node_def
     hooks.op_def = op_defs.op_def
     hooks.function_def = library.function_def

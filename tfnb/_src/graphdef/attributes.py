@@ -120,3 +120,9 @@ def read_named(attr: Mapping[str, Any], name: str, kind: str, default: Any = Non
         return read(attr[name], kind)
     except ValueError as error:
         raise ValueError(f"The attribute {name!r} is bad. {error}") from None
+
+
+def can_write(op: OpDef) -> bool:
+    """Whether a NodeDef can hold every attribute that the op requires."""
+    kinds, signature = kinds_of(op), op.signature
+    return all(each in kinds or each in signature.defaults for each in signature.attribute_readers)

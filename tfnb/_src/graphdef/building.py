@@ -37,10 +37,7 @@ def is_known_op(name: str) -> bool:
     if name in structured.BUILDERS or name in twins.TWINS:
         return True
     op = registry.get(name)
-    if op is None:
-        return False
-    kinds, signature = attributes.kinds_of(op), op.signature
-    return all(each in kinds or each in signature.defaults for each in signature.attribute_readers)
+    return op is not None and attributes.can_write(op)
 
 
 class Builder:

@@ -30,6 +30,10 @@ class Written(NamedTuple):
     references: dict[int, str]  # by the serial numbers of the tensors
 
 
+class _NeedsPythonError(ValueError):
+    """A node may still be written as it is, since no import of that can give a wrong answer."""
+
+
 def graph_def(
     graph: Graph,
     add_shapes: bool = False,
@@ -60,6 +64,14 @@ def graph_def(
     if not message.library.function:
         message.ClearField("library")
     return message
+
+
+def graph_def_of_any(graph: Graph, add_shapes: bool) -> Any:
+    """What `as_graph_def` gives. A graph that needs Python can be looked at, if not imported."""
+    try:
+        return graph_def(graph, add_shapes)
+    except _NeedsPythonError:
+        return graph_def(graph, add_shapes, as_is=True)
 
 
 def function_defs(function: GraphFunction) -> Any:
@@ -125,13 +137,15 @@ def _describe(node: Operation, message: Any, name_of: Any, as_is: bool) -> None:
         message.attr["_gradient_op_type"].s = b"CustomGradient"
     elif node.attrs.get("_explicit_paddings"):
         raise _refusal(node, "TensorFlow's op of this name cannot take explicit paddings")
-    elif any(name not in kinds and not name.startswith("_") for name in node.attrs):
+    elif objects := [x for name, x in node.attrs.items() if name not in kinds and name[0] != "_"]:
         example = "a dataset, a parser, a summary or the function of a tf.py_function"
-        raise _refusal(node, f"It needs a Python object, as does {example}")
+        is_lost = attributes.can_write(node.definition) and any(x is not None for x in objects)
+        error = ValueError if is_lost else _NeedsPythonError
+        raise _refusal(node, f"It needs a Python object, as does {example}", error)
 
 
-def _refusal(node: Operation, reason: str) -> ValueError:
-    return ValueError(
+def _refusal(node: Operation, reason: str, error: type[ValueError] = ValueError) -> ValueError:
+    return error(
         f"The node {node.name!r} ({node.type}) cannot be written into a GraphDef. {reason}. It "
         f"was made here:\n{provenance.describe_site(node.site)}"
     )
