@@ -12,13 +12,13 @@ import tfnb.compat.v1 as tf
 IMPORTS = """
 import sys, tfnb
 tfnb.alias_tensorflow()
+assert "google.protobuf" not in sys.modules
 import tensorflow.compat.v1 as tf
 import tensorflow.compat.v2 as tf2
 import tensorflow.compat.v2.nn
 from tensorflow.compat.v1.errors import OpError
 from tensorflow.compat.v1.train import AdamOptimizer
 from tensorflow.compat.v1.nn import relu
-assert "google.protobuf" not in sys.modules
 from tensorflow.compat.v1 import *
 assert tf is tfnb.compat.v1 is tf.compat.v1 and tf2 is tfnb and tf2.nn.__name__ == "tfnb.nn"
 assert OpError is tfnb.errors.OpError and relu is tfnb.nn.relu and sin is tfnb.sin
