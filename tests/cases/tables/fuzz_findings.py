@@ -25,3 +25,7 @@ add("tf.linalg.sqrtm(x)", x=COMPLEX)
 add("tf.linalg.lstsq(x, [[1.0]])", x=1.5)
 add("tf.signal.irfftnd(x, [2, 2], [-2, -1])", x=[[1.0, 2.0]])
 add("tf.math.segment_prod(x, [0, 0])", x=np.array([2 + 1j, 1 - 3j], "complex64"))
+add(
+    "tf.image.stateless_sample_distorted_bounding_box("
+    "[24, 5, 3], [[[0.1, 0.2, 0.6, 0.9]]], [-71, 1601658], 0.05, [0.5, 1.5], [0.1, 1.0])"
+)

@@ -72,7 +72,8 @@ def _drawn_shape(images: TensorShape, boxes: TensorShape, *colors: Any) -> Tenso
 def _attempt(words: Iterator[int], height: int, width: int, ratios: Floats, areas: Floats) -> Any:
     """A random crop as its top, left, height and width; or None if it breaks the limits."""
     ratio = ratios[0] + (ratios[1] - ratios[0]) * (next(words) % 2**23) / 2**23
-    least, most = (share * height * width for share in areas)
+    # In float32, since it matters whether a tenth of 120 is 12 or just over.
+    least, most = (float(np.float32(share) * width * height) for share in areas)
     tallest = min(round(math.sqrt(most / ratio)), math.ceil((width + 0.5) / ratio) - 1, height)
     rows = min(round(math.sqrt(least / ratio)), tallest)
     if rows < tallest:
