@@ -78,3 +78,16 @@ def test_text_helpers():
     assert tfnb.compat.as_str_any(1) == "1"
     with pytest.raises(TypeError):
         tfnb.compat.as_bytes(1)
+
+
+def test_print_writes_only_when_its_result_is_computed(capsys):
+    with tf.Graph().as_default(), tf.Session() as session:
+        x = tf.constant([1, 2])
+        shown = tf.Print(x + 1, [x], "x is")
+        session.run(x)
+        assert capsys.readouterr().err == ""
+        assert session.run(shown).tolist() == [2, 3]
+    assert int(tf.Print(4, [tf.constant(5)])) == 4
+    assert capsys.readouterr().err == "x is [1 2]\n5\n"
+    with pytest.raises(ValueError, match="first_n"):
+        tf.Print(1, [], first_n=2)

@@ -27,6 +27,7 @@ from tfnb._src.sessions.v1.building import (
     placeholder_with_default,
 )
 from tfnb._src.sessions.v1.changed import (
+    Print,
     cond,
     constant,
     div,
@@ -210,6 +211,7 @@ __all__ = [
     "InteractiveSession",
     "OpError",
     "PaddingFIFOQueue",
+    "Print",
     "PriorityQueue",
     "QueueBase",
     "RandomShuffleQueue",

@@ -11,6 +11,8 @@ from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.scopes import name_scope
 from tfnb._src.core.tensor import Operand, Tensor
 from tfnb._src.library import arrays, control_flow, math
+from tfnb._src.library.debugging.printing import print_
+from tfnb._src.library.graphs import control_dependencies
 from tfnb._src.library.nn import activations, embeddings, losses
 from tfnb._src.library.nn import dropout as dropping
 from tfnb._src.ops.division import FloorDiv
@@ -110,6 +112,22 @@ def while_loop(
     result = control_flow.while_loop(cond, body, loop_vars, shape_invariants, *options)
     leaves = nest.flatten(result)
     return result if return_same_structure or len(leaves) != 1 else leaves[0]
+
+
+def Print(
+    input_: Any,
+    data: Any,
+    message: str | None = None,
+    first_n: int | None = None,
+    summarize: int | None = None,
+    name: str | None = None,
+) -> Any:
+    """`input_`, which prints `message` and the tensors in `data` whenever it is computed."""
+    if first_n is not None and first_n >= 0:
+        raise ValueError("`first_n` is not supported: tf.compat.v1.Print prints on every run.")
+    printed = print_(*([message] if message else []), *data, summarize=summarize)
+    with control_dependencies([] if printed is None else [printed]):
+        return arrays.identity(input_, name or "Print")
 
 
 def dropout(
