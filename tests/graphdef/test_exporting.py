@@ -150,3 +150,9 @@ def test_write_graph(tmp_path):
     assert text_format.Parse(text, protos.GraphDef()) == graph.as_graph_def()
     assert protos.GraphDef.FromString(binary) == graph.as_graph_def()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["g.pb", "new"]
+
+
+def test_kernels_get_the_shapes_that_tensorflow_insists_on():
+    graph = traced(lambda: tf.signal.irfft(tf.signal.rfft(tf.ones(5), [8]), [16])).graph
+    shapes = {node.type: node.inputs[0].shape for node in graph.get_operations() if node.inputs}
+    assert (shapes["Fill"], shapes["RFFT"], shapes["IRFFT"]) == ([1], [8], [9])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 from typing import Any
 
 from tfnb._src.base import dtypes
@@ -86,6 +87,8 @@ def _filled(shape: Any, number: int, dtype: Any, name: str, layout: Any) -> Tens
         raise TypeError(f"The shape {shape} has an unknown size. Take that from `tf.shape(x)`.")
     if number and dtypes.as_dtype(dtype) is dtypes.string:
         raise TypeError("There is no string for one.")
+    if isinstance(shape, numbers.Integral):  # TensorFlow's Fill, in a saved graph, wants a vector
+        shape = [shape]
     return filled(shape, number, dtypes.as_dtype(dtype), name)
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from tfnb._src.base import dtypes
 from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.inference import known_value
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.scopes import name_scope
-from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.library.arguments import int32_sizes
-from tfnb._src.library.arrays import concat, gather, roll, shape
+from tfnb._src.library.arrays import concat, gather, pad, roll, shape
 from tfnb._src.library.math import maximum
 from tfnb._src.ops.fourier import FFT, IFFT, IRFFT, RFFT
 from tfnb._src.ops.measuring import rank_of
@@ -19,12 +20,27 @@ from tfnb._src.ops.summing import all_axes
 COMPLEX_OF = {dtypes.float32: dtypes.complex64, dtypes.float64: dtypes.complex128}
 
 
+def _long_enough(x: Tensor, lengths: Tensor, rank: int, has_half: bool) -> Tensor:
+    """Our kernels pad by themselves. TensorFlow's do not, and it may come to run this graph."""
+    if isinstance(x, EagerTensor) or not x.shape.rank:
+        return x
+    wanted = known_value(lengths)
+    if not isinstance(wanted, list) or len(wanted) != rank or None in wanted:
+        return x
+    if has_half:
+        wanted = [*wanted[:-1], wanted[-1] // 2 + 1]
+    pairs = zip(wanted, x.shape[-rank:], strict=True)
+    after = [0] * (x.shape.rank - rank) + [max(n - size, 0) if size else 0 for n, size in pairs]
+    return pad(x, [[0, n] for n in after]) if any(after) else x
+
+
 def real_transform(signal: Any, fft_length: Any, rank: int, name: str | None = None) -> Tensor:
     x = convert_to_tensor(signal, dtype_hint=dtypes.float32)
     if x.dtype not in COMPLEX_OF:
         raise ValueError(f"A real transform needs float32 or float64, not {x.dtype.name}.")
     x.shape.with_rank_at_least(rank)
     lengths = shape(x)[-rank:] if fft_length is None else int32_sizes(fft_length, "fft_length")
+    x = _long_enough(x, lengths, rank, has_half=False)
     return RFFT[rank](x, lengths, Tcomplex=COMPLEX_OF[x.dtype], name=name)
 
 
@@ -38,6 +54,7 @@ def inverse_real_transform(
     if fft_length is None:
         fft_length = concat([shape(x)[-rank:-1], maximum(2 * shape(x)[-1:] - 2, 0)], 0)
     lengths = int32_sizes(fft_length, "fft_length")
+    x = _long_enough(x, lengths, rank, has_half=True)
     return IRFFT[rank](x, lengths, Treal=x.dtype.real_dtype, name=name)
 
 
