@@ -140,8 +140,8 @@ def _describe(node: Operation, message: Any, name_of: Any, as_is: bool) -> None:
     elif objects := [x for name, x in node.attrs.items() if name not in kinds and name[0] != "_"]:
         example = "a dataset, a parser, a summary or the function of a tf.py_function"
         is_lost = attributes.can_write(node.definition) and any(x is not None for x in objects)
-        error = ValueError if is_lost else _NeedsPythonError
-        raise _refusal(node, f"It needs a Python object, as does {example}", error)
+        kind_of_error = ValueError if is_lost else _NeedsPythonError
+        raise _refusal(node, f"It needs a Python object, as does {example}", kind_of_error)
 
 
 def _refusal(node: Operation, reason: str, error: type[ValueError] = ValueError) -> ValueError:
