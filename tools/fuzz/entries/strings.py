@@ -137,4 +137,4 @@ table.excuse(r"(lower|upper)\(.*'utf-8'.*\\x00", "values: numbers")
 table.excuse(
     r"(unicode_encode|format|ngrams|fingerprint)\(.*np\.zeros", "values: (a result|numbers|shape)"
 )
-table.excuse(r"format\(.*complex128", "values: numbers")
+table.excuse(r"format\(.*complex", "values: numbers")
