@@ -299,3 +299,4 @@ table.excuse(r"(add|multiply|maximum|less|x - y).*np\.zeros", "values: (a result
 table.excuse(r"to_tensor\(.*shape=\[.*3\]", "values: a result")
 table.excuse("add|multiply|maximum|less|x - y", "values: a result.*Last row partition")
 table.excuse(r"ragged\.constant\(.*ragged_rank=(0|None), inner_shape=\(2,\)", "values")
+table.excuse(r"ragged\.constant\(.*ragged_rank=0", "values: ValueError, not a result")
