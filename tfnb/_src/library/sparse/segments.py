@@ -1,4 +1,4 @@
-"""Combining chosen rows of a dense table, which is how a bag of ids gets one embedding."""
+"""Combining chosen rows of a dense table into sorted segments."""
 
 from __future__ import annotations
 
@@ -16,24 +16,19 @@ from tfnb._src.values.index_math import (
     take,
 )
 
-_COMBINERS = ("mean", "sqrtn", "sum")
-
 
 def _upright(vector: Any, like: Any) -> Any:
     """A vector shaped to broadcast against the rows of another tensor."""
     return arrays.reshape(vector, joined([-1], arrays.ones_like(arrays.shape(like)[1:])))
 
 
-def _combined(items: Any, weights: Any, ids: Any, count: Any, combiner: str) -> Any:
+def _combined(items: Any, ids: Any, count: Any, combiner: str) -> Any:
     require((ids[:1] >= 0) & (ids[-1:] < count), "A segment id is out of range")
     require(ids[1:] >= ids[:-1], "The segment ids must be sorted")
-    if weights is not None:
-        items *= _upright(weights, items)
     total = UnsortedSegmentSum(items, ids, count)
     if combiner == "sum":
         return total
-    weights = arrays.ones_like(ids, items.dtype) if weights is None else weights
-    norms = UnsortedSegmentSum(weights if combiner == "mean" else weights * weights, ids, count)
+    norms = UnsortedSegmentSum(arrays.ones_like(ids, items.dtype), ids, count)
     # The root of zero has no gradient, so an empty segment must not reach it.
     is_empty = norms == 0
     norms = arrays.where(is_empty, arrays.ones_like(norms), norms)
@@ -49,7 +44,7 @@ def _segments(
         data = arrays.reshape(data, arrays.shape(data))  # its gradient is dense
     items = take(data, convert_to_tensor(indices, dtype_hint=dtypes.int32))
     count = largest(ids, -1) + 1 if count is None else as_index(count)
-    return _combined(items, None, ids, count, combiner)
+    return _combined(items, ids, count, combiner)
 
 
 def segment_sum(
