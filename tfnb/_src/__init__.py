@@ -23,4 +23,15 @@ def _load_torch() -> None:
             del os.environ["GOMP_SPINCOUNT"]
 
 
+def _keep_freed_memory() -> None:
+    """A training step frees megabytes at once, and wants them back in the next.
+
+    glibc returns them to the system, which must then fault every page in again. It raises the
+    size from which it does so to that of the largest block it has seen freed, up to 32 MB. This
+    block is never touched, so it costs nothing.
+    """
+    importlib.import_module("numpy").empty(31 * 2**20, "uint8")
+
+
 _load_torch()
+_keep_freed_memory()

@@ -44,33 +44,37 @@ def backpropagate(
             earlier = sums.get(target._serial)
             sums[target._serial] = seed if earlier is None else accumulate(earlier, seed)
 
-    is_on_path, graph = on_path.__contains__, local.state.graph
+    is_on_path, is_plain = on_path.__contains__, local.state.graph is None and not leases
     while path:
         entry = path.pop()
-        lease = leases.pop() if leases else None
-        upstream, is_reached, is_dense = [], False, True
-        for serial in entry.outputs:
-            gradient = sums.pop(serial, None)
-            if type(gradient) is not EagerTensor:
-                gradient, is_dense = total(gradient), False
-            if gradient is not None:
-                is_reached = True
-                if serial in wanted:
-                    sums[serial] = gradient
-            upstream.append(gradient)
-        if not is_reached:
-            continue
-        needs, rule = [*map(is_on_path, entry.inputs)], entry.op.gradient_rule
-        if is_dense and rule and not (graph or lease or observers):  # as it nearly always is
-            gradients = rule.apply(upstream, needs, entry.kept)
+        inputs, rule, serial = entry.inputs, entry.op.gradient_rule, entry.outputs[0]
+        needs = [*map(is_on_path, inputs)]
+        is_simple = is_plain and not observers and len(entry.outputs) == 1 and serial not in wanted
+        if is_simple and rule is not None and type(sums.get(serial)) is EagerTensor:
+            # Nearly every step is of this kind, for which the general way below does no more.
+            gradients = rule.apply((sums.pop(serial),), needs, entry.kept)
         else:
+            lease = leases.pop() if leases else None
+            upstream = _take(sums, entry.outputs, wanted)
+            if all(gradient is None for gradient in upstream):
+                continue
             gradients = apply_rule(entry, upstream, needs, lease)
-        for serial, gradient in zip(entry.inputs, gradients):  # noqa: B905
+        for serial, gradient in zip(inputs, gradients):  # noqa: B905
             if gradient is not None and serial in on_path:
                 sums[serial] = accumulate(sums[serial], gradient) if serial in sums else gradient
 
     totals = {serial: total(sums[serial]) for serial in wanted if serial in sums}
     return [totals.get(source._serial) for source in sources]
+
+
+def _take(sums: dict[int, Any], serials: Sequence[int], wanted: set[int]) -> list[Any]:
+    """The finished gradients of an op's outputs. Only those of sources are kept any longer."""
+    gradients = []
+    for serial in serials:
+        gradients.append(gradient := total(sums.pop(serial, None)))
+        if gradient is not None and serial in wanted:
+            sums[serial] = gradient
+    return gradients
 
 
 def path_between(

@@ -20,6 +20,7 @@ from tfnb._src.core import context
 from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.op_def import OpDef
+from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.ops.indexed_slices import densified
 
 
@@ -114,7 +115,8 @@ class ForwardAccumulator:
         for result, tangent in zip(results, found, strict=True):
             if tangent is not None:
                 tangents[result._serial] = tangent
-        lease_outputs(outputs, [y._serial for y in outputs], tangents)
+        if isinstance(outputs[0], EagerTensor):
+            lease_outputs(outputs, [y._serial for y in outputs], tangents)
 
 
 def push_forward(

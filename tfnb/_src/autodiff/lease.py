@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from tfnb._src.core.tensor import EagerTensor
-
 
 class Ledger(dict[int, Any]):
     """What one recorder knows of each tensor, by serial number."""
@@ -47,10 +45,8 @@ class Lease:
                 ledger.release(self.serials)
 
 
-def lease_outputs(outputs: Sequence[Any], serials: Sequence[int], ledger: Ledger) -> Lease | None:
-    """Has `ledger` told when an op's outputs are gone. A graph keeps its tensors for good."""
-    if not isinstance(outputs[0], EagerTensor):
-        return None
+def lease_outputs(outputs: Sequence[Any], serials: Sequence[int], ledger: Ledger) -> Lease:
+    """Has `ledger` told when the outputs of an eager op are gone."""
     lease = outputs[0]._lease
     if lease is not None:
         lease.ledgers.append(ledger)

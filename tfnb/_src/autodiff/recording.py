@@ -10,21 +10,19 @@ from tfnb._src.autodiff.lease import Ledger, lease_outputs
 from tfnb._src.base import provenance
 from tfnb._src.core.gradient_rule import kept_shape
 from tfnb._src.core.op_def import OpDef
-from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.tensor import EagerTensor, Tensor
 
 
 class Entry:
     """One op on a tape. It names tensors by serial number, and holds only those it must."""
 
-    __slots__ = ("input_leases", "inputs", "kept", "lease", "op", "outputs", "site", "zeros")
-
     op: OpDef
     inputs: Sequence[int]  # 0 for an input that was not being tracked
     outputs: Sequence[int]
     kept: dict[str, Any]  # the arguments of the gradient rule
-    zeros: list[Any] | None  # shape and dtype of each output, if the rule may need zeros for one
+    zeros: list[Any] | None = None  # the shape and dtype of each output, if any may need zeros
     input_leases: list[Any]
-    lease: weakref.ref[Any] | None  # of the outputs, if any is kept
+    lease: weakref.ref[Any] | None = None  # of the outputs, if any is kept
     site: provenance.Site | None
 
 
@@ -67,36 +65,37 @@ class Recording:
                 input_leases.append(x._lease)
             else:
                 tracked.append(0)
-        if not input_leases:
+        if not input_leases or not outputs:
             return
 
-        entry, serials, is_wanted = Entry(), [], False
-        for y in outputs:
-            serials.append(y._serial)
-            if y._dtype._is_differentiable:
-                producers[y._serial] = entry
-                is_wanted = True
-        if not is_wanted:
-            return
-        lease = lease_outputs(outputs, serials, producers)
+        entry, first, rule = Entry(), outputs[0], op.gradient_rule
+        if len(outputs) == 1 and first._dtype._is_differentiable:  # as nearly always
+            serials: Sequence[int] = (first._serial,)
+            producers[first._serial] = entry
+        else:
+            serials = [y._serial for y in outputs]
+            wanted = [y._serial for y in outputs if y._dtype._is_differentiable]
+            if not wanted:
+                return
+            producers.update(dict.fromkeys(wanted, entry))
+            if rule is not None and not rule.takes_raw_upstream:
+                entry.zeros = [[kept_shape(y), y._dtype] for y in outputs]
         entry.op, entry.outputs = op, serials
-        entry.site = outputs[0].op.site if lease is None else provenance.user_site(3)
         entry.inputs, entry.input_leases = tracked, input_leases
-        entry.lease = entry.zeros = None
 
-        rule = op.gradient_rule
-        if rule is None:
-            entry.kept = {}
-            if op.stops_gradients:
-                entry.inputs, entry.input_leases = [], []
-            return
-        if len(outputs) > 1 and not rule.takes_raw_upstream:
-            entry.zeros = [[kept_shape(y), y._dtype] for y in outputs]
-        if rule.reads_outputs and lease is not None:
-            entry.lease = weakref.ref(lease)
-            # An entry that held the lease of its own outputs would keep itself alive.
-            outputs = [y._twin(None) for y in outputs]
-        entry.kept = rule.keep(inputs, attrs, outputs, tracked)
+        if isinstance(first, EagerTensor):
+            lease = lease_outputs(outputs, serials, producers)
+            entry.site = provenance.user_site(3)
+            if rule is not None and rule.reads_outputs:
+                entry.lease = weakref.ref(lease)
+                # An entry that held the lease of its own outputs would keep itself alive.
+                outputs = [y._twin(None) for y in outputs]
+        else:  # A graph keeps its tensors for good.
+            entry.site = first.op.site
+
+        entry.kept = {} if rule is None else rule.keep(inputs, attrs, outputs, tracked)
+        if rule is None and op.stops_gradients:
+            entry.inputs, entry.input_leases = [], []
 
     def entries(self) -> list[Entry]:
         """The entries that are still alive, in the order that their ops ran."""

@@ -12,7 +12,7 @@ from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DType
 from tfnb._src.core.dispatch import with_shortcut
 from tfnb._src.core.gradient_rule import DeferredShape, Shape, kept_shape
-from tfnb._src.core.tensor import Tensor
+from tfnb._src.core.tensor import EagerTensor, Tensor
 from tfnb._src.ops.arithmetic import AddN, AddV2
 from tfnb._src.ops.casting import Cast
 from tfnb._src.ops.creation import OnesLike, filled
@@ -48,6 +48,8 @@ def accumulate(so_far: Any, gradient: Any) -> Any:
 
     Dense terms are added at once, so that they can be freed. Sparse ones wait for `total`.
     """
+    if type(so_far) is type(gradient) is EagerTensor:
+        return add(so_far, gradient)
     terms = so_far if type(so_far) is list else [so_far]
     if type(gradient) is IndexedSlices or type(terms[-1]) is IndexedSlices:
         terms.append(gradient)

@@ -206,6 +206,7 @@ class StashingBody(GraphFunction):
         count = len(body.inputs)
         positions = enumerate(split.residual_positions)
         self.stashed = [i for i, at in positions if at >= count or self.is_carried[at]]
+        self.stash_count = len(self.stashed)
 
         graph = DerivedGraph(split.name)
         with graph.as_default():

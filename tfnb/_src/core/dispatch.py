@@ -6,11 +6,12 @@ that is being built. Nothing else in the runtime asks which of these is happenin
 
 from __future__ import annotations
 
+import functools
 import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tfnb._src.base import dtypes, provenance
+from tfnb._src.base import provenance
 from tfnb._src.base.dtypes import DType
 from tfnb._src.core import placer, timing
 from tfnb._src.core.binding import bind
@@ -18,16 +19,17 @@ from tfnb._src.core.context import ThreadState, local, observers
 from tfnb._src.core.conversion import PYTHON_SCALARS, convert_to_tensor, scalar, to_indices
 from tfnb._src.core.devices import HOST, Device
 from tfnb._src.core.failures import explain_failure
-from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.inference import add_node
 from tfnb._src.core.kernel_adapters import Kernel
+from tfnb._src.core.kernel_calls import host_call, run_kernel
 from tfnb._src.core.observer import Execution
-from tfnb._src.core.payloads import moved
 from tfnb._src.core.signature import Argument
 from tfnb._src.core.tensor import EagerTensor, Operand
 
 if TYPE_CHECKING:
     from tfnb._src.core.op_def import OpDef
+
+Binary = Callable[[Any, Any], Any]
 
 
 class DirectPlan(dict[DType, Kernel | None]):
@@ -99,8 +101,8 @@ def dispatch(op: OpDef, *args: Any, name: str | None = None, **attrs: Any) -> An
     elif plan.arity == 1:
         values = (x._value,)
     else:
-        args = (x, *map(to_indices, args[1:]))
-        values = (x._value, *args[1:])
+        indices = [*map(to_indices, args[1:])]
+        args, values = (x, *indices), (x._value, *indices)
 
     try:
         result = kernel(*values, **attrs) if attrs else kernel(*values)
@@ -112,7 +114,7 @@ def dispatch(op: OpDef, *args: Any, name: str | None = None, **attrs: Any) -> An
     return output
 
 
-def with_shortcut(op: OpDef, operator: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+def with_shortcut(op: OpDef, operator: Binary, is_reflected: bool = False) -> Binary:
     """A binary operator that runs `op` itself on a plain tensor and its like, or a number.
 
     On small tensors each Python call costs a tenth of the whole, and this saves three. Anything
@@ -124,20 +126,25 @@ def with_shortcut(op: OpDef, operator: Callable[[Any, Any], Any]) -> Callable[[A
         state = local.state
         device = state.direct_device
         dtype, output = x._dtype, None
-        if type(x) is EagerTensor and x._device is device and (kernel := plan[dtype]):
+        if type(x) is EagerTensor and x._device is device:
             try:
-                z = scalar(y, dtype, device) if type(y) is float or type(y) is int else y
+                z = _number(y, dtype, device) if type(y) in PYTHON_SCALARS and y else y
                 if type(z) is EagerTensor and z._dtype is dtype and z._device is device:
-                    output = EagerTensor(kernel(x._value, z._value), dtype, device)
+                    left, right = (z, x) if is_reflected else (x, z)
+                    output = EagerTensor(plan[dtype](left._value, right._value), dtype, device)
             except Exception:
                 pass
         if output is None:
             return operator(x, y)
         for recorder in state.recorders:
-            recorder.record(op, (x, z), {}, (output,))
+            recorder.record(op, (left, right), {}, (output,))
         return output
 
     return shortcut
+
+
+# No user gets hold of these tensors, so they can be shared. Zero is not among them: it has a sign.
+_number = functools.lru_cache(maxsize=1024, typed=True)(scalar)
 
 
 def _with_operands_converted(args: Sequence[Any], is_binary: bool, device: Device) -> Any:
@@ -172,10 +179,11 @@ def dispatch_fully(
 
     if observers:
         return op.signature.as_result(_run_observed(op, args, given, state))
-    inputs, attrs = bind(op, args, given, None)
-    if state.sole_device is not None:
-        outputs: Sequence[Any] = run_kernel(op, inputs, attrs, state.sole_device, may_copy=False)
+    if state.sole_device is HOST:
+        inputs, call = host_call(op, args, given)
+        attrs, outputs = call.attrs, call.run(inputs)
     else:
+        inputs, attrs = bind(op, args, given, None)
         device = placer.place(op, inputs, attrs, state.placement()).device
         outputs = _run_on(device, op, inputs, attrs, state)
     _record(state, op, inputs, attrs, outputs)
@@ -195,22 +203,24 @@ def _run_on(
 def _run_observed(
     op: OpDef, args: Sequence[Any], given: dict[str, Any], state: ThreadState
 ) -> Sequence[Any]:
-    run = Execution(op, args, {}, state.placement(), time.perf_counter_ns())
-    run.site = provenance.user_site(3)
+    run = Execution(op, args, {}, state.placement(), provenance.user_site(4))
     try:
-        run.inputs, run.attrs = bind(op, args, given, None)
         if state.is_on_lone_host:
-            run.start = time.perf_counter_ns()
-            run.outputs = run_kernel(op, run.inputs, run.attrs, HOST, may_copy=False)
+            run.inputs, call = host_call(op, args, given)
+            run.attrs, run.start = call.attrs, time.perf_counter_ns()
+            run.outputs = call.run(run.inputs)
             run.end = time.perf_counter_ns()
         else:
+            run.inputs, run.attrs = bind(op, args, given, None)
             run.placement = placer.place(op, run.inputs, run.attrs, run.placement)
             run.start = timing.now(run.placement.device.torch_device)
             run.outputs = _run_on(run.placement.device, op, run.inputs, run.attrs, state)
             run.end = timing.end_of(run.start)
-        _record(state, op, run.inputs, run.attrs, run.outputs)
+        if state.recorders:
+            _record(state, op, run.inputs, run.attrs, run.outputs)
     except Exception as error:
         run.end, run.error = time.perf_counter_ns(), error
+        run.start = run.start or run.end
         raise
     finally:
         for observer in observers:
@@ -223,42 +233,3 @@ def _record(
 ) -> None:
     for recorder in state.recorders:
         recorder.record(op, inputs, attrs, outputs)
-
-
-def run_kernel(
-    op: OpDef, inputs: Sequence[Any], attrs: dict[str, Any], device: Device, may_copy: bool = True
-) -> list[EagerTensor]:
-    """The eager handler: unwraps the inputs, runs the kernel and wraps what it returns."""
-    signature = op.signature
-    arguments = signature.flat_inputs(attrs, len(inputs)) if signature.reads_tensors else None
-    values = []
-    for index, x in enumerate(inputs):
-        if not isinstance(x, EagerTensor):
-            if type(x) is SymbolicTensor:
-                raise TypeError(x.out_of_scope())
-            values.append(x)
-        elif arguments and arguments[index].on_host:
-            values.append(x._value.tolist())
-        else:
-            values.append(x._value if x._device is device else placer.brought_to(device, x, op))
-
-    kernel = device.kernel_of(op, attrs.get(signature.main_type or ""))
-    keywords = {}
-    for name in signature.attribute_readers:
-        keywords[name] = attrs[name]
-    if signature.takes_device:
-        keywords["device"] = device.torch_device
-    try:
-        results = signature.as_outputs(kernel(*signature.group(values, attrs), **keywords))
-    except Exception as error:
-        raise explain_failure(op, inputs, attrs, error) from error.__cause__
-
-    outputs = []
-    for index, dtype in enumerate(signature.output_dtypes(attrs, len(results))):
-        value = moved(results[index], device.torch_device) if may_copy else results[index]
-        outputs.append(EagerTensor(value, dtype, device_for_result(dtype, device)))
-    return outputs
-
-
-def device_for_result(dtype: DType, device: Device) -> Device:
-    return HOST if dtype is dtypes.string and device.type != "CPU" else device

@@ -178,7 +178,9 @@ def _reader(name: str, signature: Signature) -> Reader:
         index = positions[name]
         return lambda inputs, attrs, outputs: inputs[index]
     if name == "output":
-        return lambda inputs, attrs, outputs: signature.as_result(outputs)
+        if signature.returns_one:
+            return lambda inputs, attrs, outputs: outputs[0]
+        return lambda inputs, attrs, outputs: list(outputs)
     if name in signature.attribute_readers:
         default = signature.defaults.get(name)
         return lambda inputs, attrs, outputs: attrs.get(name, default)

@@ -18,11 +18,11 @@ class Execution:
     inputs: Sequence[Any]  # tensors, with Python values for axes, or as given if they were refused
     attrs: dict[str, Any]
     placement: Placement
-    start: int
+    site: Site | None
+    start: int = 0
     end: int = 0
     outputs: Sequence[Any] = ()
     error: Exception | None = None
-    site: Site | None = None
 
 
 class Observer:

@@ -141,10 +141,17 @@ class Signature:
             if argument.on_host and argument.type_attr not in output_attrs:
                 argument.is_index = argument.accepted <= dtypes.INTEGER
         self.reads_tensors = any(a.on_host and not a.is_index for a in self.inputs)
+        self.operand_count = self._count_operands()
         # The type attribute that picks the kernel.
         typed = (a for a in self.inputs + self.outputs if not a.is_index and not a.is_mixed)
         candidates = [argument.type_attr for argument in typed if argument.type_attr]
         self.main_type = "T" if "T" in candidates else next(iter(candidates), None)
+
+    def _count_operands(self) -> int | None:
+        """How many tensors come first, if all after them are axes or shapes and none is a list."""
+        count = sum(not argument.is_index for argument in self.inputs)
+        has_lists = any(argument.is_list for argument in self.inputs + self.outputs)
+        return None if has_lists or any(a.on_host for a in self.inputs[:count]) else count
 
     def _add_attribute(self, name: str, parameter: inspect.Parameter) -> None:
         self.attribute_readers[name] = _ATTRIBUTE_READERS.get(parameter.annotation, _as_tuple)

@@ -17,10 +17,10 @@ from tfnb._src.core import context, devices
 from tfnb._src.core.context import local
 from tfnb._src.core.deadlines import LONGEST_SLEEP_SECONDS, Deadline, finished
 from tfnb._src.core.devices import Device
-from tfnb._src.core.dispatch import device_for_result, run_kernel
 from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.indirect import PendingTensor
 from tfnb._src.core.inference import infer_shapes
+from tfnb._src.core.kernel_calls import device_for_result, run_kernel
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.signature import Effect
 

@@ -14,25 +14,27 @@ Branches and loops become `if` and `while`. A function that halves `x`, `n` time
             i, x_1 = add, truediv
         return [x_1]
 
-Most lines call a kernel. `python_values.py`, `small_arrays.py` and `reuse.py` say which do better.
+Most lines call a kernel. Those that do better are found by `python_values.py`, `small_arrays.py`,
+`subscripts.py`, `reuse.py` and `loops.py`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tfnb._src.core import deadlines, devices, placer, timing
+from tfnb._src.core import devices, placer, timing
 from tfnb._src.core.devices import Device
 from tfnb._src.core.graph import Operation, SymbolicTensor
-from tfnb._src.execution import python_values, reuse, small_arrays
+from tfnb._src.execution import loops, python_values, reuse, small_arrays
 from tfnb._src.execution.executable import Executable, NodeLine, report_node
-from tfnb._src.execution.forms import Expressions, Form, Value, locals_of
-from tfnb._src.execution.pruning import needed_nodes
+from tfnb._src.execution.forms import Expressions, Form, Value, by_serial, locals_of
+from tfnb._src.execution.planning import Plan
 from tfnb._src.execution.python_values import is_python_scalar
 from tfnb._src.execution.source_writer import SourceWriter
+from tfnb._src.execution.subscripts import subscript_format
 from tfnb._src.ops.creation import Const
 
 if TYPE_CHECKING:
@@ -44,31 +46,22 @@ _ELEMENTS_WORTH_FREEING = 4096
 _MAX_DEPTH = 16
 
 
-class _Plan(NamedTuple):
-    """The nodes of one function that do not simply call their kernels."""
-
-    as_arrays: set[Operation]
-    in_place: dict[Operation, tuple[str, int]]
-
-
 def generate(
     function: GraphFunction, home: Device, with_probes: bool = False, only_kernels: bool = False
 ) -> Executable:
-    writer = _Writer(with_probes, only_kernels)
+    writer = Writer(with_probes, only_kernels)
     name = writer.source.fresh_name(function.name)
     parameters = [writer.new_local(x) for x in function.inputs]
     with writer.source.block(f"def {name}({locals_of(parameters)}):"):
         results = writer.write_function(function, parameters, home)
         writer.source.emit(f"return [{', '.join(writer.text.payload(y, home) for y in results)}]")
     executable = Executable(name, writer.source.text(), writer.source.globals, writer.node_lines)
-    if (
-        writer.text.has_made_arrays
-    ):  # an infinity is a result like any other, and no cause for a warning
+    if writer.text.has_made_arrays:  # an infinity is a result like any other, not one to warn of
         executable.run = np.errstate(all="ignore")(executable.run)
     return executable
 
 
-class _Writer:
+class Writer:
     def __init__(self, with_probes: bool, only_kernels: bool) -> None:
         self.source = SourceWriter(python_values.HELPERS | small_arrays.HELPERS)
         self.text = Expressions(self.source)
@@ -76,6 +69,8 @@ class _Writer:
         self.has_one_device = len(devices.all_devices()) == 1
         # A pluggable device may have its own kernel for any op.
         self.only_kernels = only_kernels or not all(d.is_plain for d in devices.all_devices())
+        # An observer keeps the payloads that it is shown, and is shown each round of a loop.
+        self.may_reuse = not with_probes and not self.only_kernels
         self.node_lines: dict[int, NodeLine] = {}
         self.keeps_arrays = False  # within a loop that holds all its small tensors as arrays
 
@@ -83,39 +78,33 @@ class _Writer:
         self, function: GraphFunction, inputs: Sequence[Value], device: Device
     ) -> list[Value]:
         """Writes the lines of a function where the code now is, and returns its outputs."""
-        function = function.optimized().function
-        values = {x._serial: value for x, value in zip(function.inputs, inputs, strict=True)}
-        given = {x.op for x in function.inputs}
-        nodes = [n for n in needed_nodes(function.graph, function.outputs) if n not in given]
-        last_use = {x._serial: node for node in nodes for x in node.inputs}
-        for tensor in (*function.inputs, *function.outputs):
-            last_use.pop(tensor._serial, None)
-        plan = self.plan(nodes, last_use)
+        plan = self.plan(function)
+        return self.write_nodes(plan, by_serial(plan.inputs, inputs), device)
 
-        for node in nodes:
+    def plan(self, function: GraphFunction, is_body: bool = False) -> Plan:
+        plan = Plan(function)
+        if self.keeps_arrays:
+            plan.as_arrays = set(filter(small_arrays.array_format, plan.nodes))
+        elif self.text.has_one_memory and not self.only_kernels:
+            plan.as_arrays = small_arrays.worth_arrays(plan.nodes, is_body)
+        if self.may_reuse:
+            plan.in_place = reuse.in_place_calls(plan.nodes, plan.last_use)
+        return plan
+
+    def write_nodes(self, plan: Plan, values: dict[int, Value], device: Device) -> list[Value]:
+        for node in plan.nodes:
             if node.definition is Const:
                 values[node.outputs[0]._serial] = Value(node.outputs[0], None)
                 continue
             operands = [values[x._serial] for x in node.inputs]
-            for result in self.write_node(node, operands, device, plan):
-                values[result.tensor._serial] = result
-            dead = [values[x._serial] for x in node.inputs if last_use.get(x._serial) is node]
-            if large := {each.local: each for each in dead if each.local and _is_large(each)}:
-                self.source.emit(f"del {locals_of(list(large.values()))}")
-        return [values[y._serial] for y in function.outputs]
-
-    def plan(self, nodes: Sequence[Operation], last_use: dict[int, Operation]) -> _Plan:
-        if self.only_kernels:
-            return _Plan(set(), {})
-        if self.keeps_arrays:
-            as_arrays = set(filter(small_arrays.array_format, nodes))
-        else:
-            as_arrays = small_arrays.worth_arrays(nodes) if self.text.has_one_memory else set()
-        # An observer keeps the payloads that it is shown.
-        return _Plan(as_arrays, {} if self.with_probes else reuse.in_place_calls(nodes, last_use))
+            values |= by_serial(node.outputs, self.write_node(node, operands, device, plan))
+            dead = [values[x._serial] for x in node.inputs if plan.last_use.get(x._serial) is node]
+            if large := [each for each in dead if each.local and _is_large(each)]:
+                self.text.delete(large)
+        return [values[y._serial] for y in plan.outputs]
 
     def write_node(
-        self, node: Operation, inputs: list[Value], device: Device, plan: _Plan
+        self, node: Operation, inputs: list[Value], device: Device, plan: Plan
     ) -> list[Value]:
         if not self.has_one_device or node.requested_device is not devices.ANYWHERE:
             device = placement_of(node, device).device
@@ -130,14 +119,19 @@ class _Writer:
         if kind == "If":
             results = self.write_if(node, inputs, device)
         elif kind == "While":
-            results = self.write_while(node, inputs, device)
+            results = self.write_while(node, inputs, device, plan)
         else:
             if node in plan.as_arrays:
                 results = self.write_array(node, inputs)
             elif node in plan.in_place:
                 results = self.write_in_place(node, inputs, device, *plan.in_place[node])
             else:
-                results = self.write_python(node, inputs) or self.write_kernel(node, inputs, device)
+                results = (
+                    self.write_python(node, inputs)
+                    or loops.write_stash_access(self.text, node, inputs)
+                    or self.write_subscript(node, inputs)
+                    or self.write_kernel(node, inputs, device)
+                )
             self.node_lines[len(self.source.lines)] = NodeLine(node, [x.local for x in inputs])
         if self.with_probes:
             probe, traced = (
@@ -188,7 +182,18 @@ class _Writer:
     def write_array(self, node: Operation, inputs: list[Value]) -> list[Value]:
         template: Any = small_arrays.array_format(node)
         form = Form.PYTHON if node.outputs[0]._dtype.is_bool else Form.ARRAY
-        return self.define(node, form, template.format(*map(self.text.array, inputs)))
+        texts = [
+            (self.text.array if x.tensor._dtype.is_floating else self.text.python)(x)
+            for x in inputs
+        ]
+        return self.define(node, form, template.format(*texts))
+
+    def write_subscript(self, node: Operation, inputs: list[Value]) -> list[Value] | None:
+        template = self.has_one_device and not self.only_kernels and subscript_format(node)
+        if not template:
+            return None
+        texts = self.text.payload(inputs[0]), *map(self.text.python, inputs[1:])
+        return self.define(node, Form.PAYLOAD, template.format(*texts))
 
     def write_in_place(
         self, node: Operation, inputs: list[Value], device: Device, method: str, index: int
@@ -204,39 +209,26 @@ class _Writer:
     def write_if(self, node: Operation, inputs: list[Value], device: Device) -> list[Value]:
         results = [self.new_local(y, self.form_of(y)) for y in node.outputs]
         for header, branch in ((f"if {self.text.truth(inputs[0])}:", "then"), ("else:", "else")):
-            with self.source.block(header):
+            with self.text.block(header):
                 function = node.attrs[f"{branch}_branch"]
-                self.assign(results, self.write_function(function, inputs[1:], device))
+                self.text.assign(results, self.write_function(function, inputs[1:], device))
         return results
 
-    def write_while(self, node: Operation, inputs: list[Value], device: Device) -> list[Value]:
-        body, kept_arrays = node.attrs["body"], self.keeps_arrays
+    def write_while(
+        self, node: Operation, inputs: list[Value], device: Device, plan: Plan
+    ) -> list[Value]:
+        kept_arrays = self.keeps_arrays
         if self.text.has_one_memory and not self.only_kernels:
             self.keeps_arrays = all(map(small_arrays.needs_only_arrays, node.functions))
-        pairs = zip(body.inputs, node.outputs, strict=True)
-        state = [Value(y, self.source.fresh_name(x.op.name), self.form_of(x)) for x, y in pairs]
-        carried = [i for i, x in enumerate(body.inputs) if body.outputs[i] is not x]
-        self.assign(state, inputs)
-        with self.source.block("while True:"):
-            (goes_on,) = self.write_function(node.attrs["cond"], state, device)
-            with self.source.block(f"if not {self.text.truth(goes_on)}:"):
-                self.source.emit("break")
-            self.source.emit(f"{self.source.reference(deadlines.check, 'check_deadline')}()")
-            results = self.write_function(body, state, device)
-            self.assign([state[i] for i in carried], [results[i] for i in carried])
+        results = loops.Loop(self, node, device).write(inputs, plan.used)
         self.keeps_arrays = kept_arrays
-        return state
+        return results
 
     def form_of(self, tensor: SymbolicTensor) -> Form:
         """The form of a loop variable, or of a result of a branch."""
         if is_python_scalar(tensor):
             return Form.PYTHON
         return Form.ARRAY if self.keeps_arrays and small_arrays.is_small(tensor) else Form.PAYLOAD
-
-    def assign(self, targets: Sequence[Value], values: Sequence[Value]) -> None:
-        pairs = zip(targets, values, strict=True)
-        texts = [self.text.in_form(x, target.form) for target, x in pairs]
-        self.source.emit(f"{locals_of(targets)} = {', '.join(texts)}" if targets else "pass")
 
     def new_local(self, tensor: SymbolicTensor, form: Form = Form.PAYLOAD) -> Value:
         return Value(tensor, self.source.fresh_name(tensor.op.name), form)

@@ -31,6 +31,8 @@ class GraphFunction:
     """A function from tensors to tensors. Several can be views of one graph."""
 
     jit_compile = False
+    # As the body of a loop, its last inputs are lists that start empty and gain an item a round.
+    stash_count = 0
 
     def __init__(
         self,

@@ -13,15 +13,15 @@ from tfnb._src.ops.summing import repeated_axes
 
 
 def int32(number: int) -> int:
-    return (number + 2**31) % 2**32 - 2**31
+    return number if -(2**31) <= number < 2**31 else (number + 2**31) % 2**32 - 2**31
 
 
 def int64(number: int) -> int:
-    return (number + 2**63) % 2**64 - 2**63
+    return number if -(2**63) <= number < 2**63 else (number + 2**63) % 2**64 - 2**63
 
 
 # The names that the expressions below use.
-HELPERS = {f.__name__: f for f in (int32, int64, repeated_axes, bool, list, max, min)}
+HELPERS = {f.__name__: f for f in (int32, int64, repeated_axes, bool, int, list, max, min)}
 
 _WRAPPING = {
     "AddV2": "{} + {}",
@@ -68,7 +68,7 @@ def python_format(node: Operation) -> str | None:
         if op in _WRAPPING:
             return f"{dtype.name}({_WRAPPING[op]})"
         if op == "Cast" and is_python_scalar(node.outputs[0]):
-            return f"{dtype.name}({{}})"
+            return f"{dtype.name}({'int({})' if inputs[0]._dtype.is_bool else '{}'})"
         if op == "Pack" and not dtype.is_bool:
             return f"[{', '.join(['{}'] * len(inputs))}]"
         return _EXACT.get(op)

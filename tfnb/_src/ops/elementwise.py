@@ -135,12 +135,11 @@ class BroadcastingRule(PerInputRule):
 
     def apply(self, upstream: Sequence[Any], needs: Needs, kept: dict[str, Any]) -> list[Any]:
         gradients: list[Any] = [None] * len(needs)
-        shapes = kept.get("shapes", ())
         for index, part in self.parts:
             if needs[index]:
-                gradient = part.call(upstream[0], kept)
-                is_summed = index in shapes and gradient is not None
-                gradients[index] = unbroadcast(gradient, shapes[index]) if is_summed else gradient
+                gradients[index] = gradient = part.call(upstream[0], kept)
+                if "shapes" in kept and index in kept["shapes"] and gradient is not None:
+                    gradients[index] = unbroadcast(gradient, kept["shapes"][index])
         return gradients
 
 

@@ -1,17 +1,43 @@
-"""When a kernel may take a way that is quicker only for large tensors on the CPU."""
+"""When a kernel may take a way that is quicker only for some tensors on the CPU."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 import torch
 
+# Up to this size torch too uses one thread, and costs more to call than NumPy.
+MAX_NUMPY_ELEMENTS = 2**15
 _PLAIN = (torch.float32, torch.float64, torch.int32, torch.int64)
+# Starting a thread takes about as long as NumPy does for a fifth of this many elements.
+_ELEMENTS_A_THREAD = 2**19
+
+_is_mapping = torch._C._are_functorch_transforms_active
+
+
+def numpy_can_read(x: torch.Tensor) -> bool:
+    """Whether a tensor is plain memory, and no stand-in of torch.compile's or torch.vmap's."""
+    return type(x) is torch.Tensor and x.is_cpu and not _is_mapping()
 
 
 def is_large(x: torch.Tensor, least: int = 2**18) -> bool:
     """Whether a tensor is large, and is plain memory that NumPy can read too."""
     return (
         x.numel() >= least
-        and x.is_cpu
         and x.dtype in _PLAIN
-        and type(x) is torch.Tensor
+        and numpy_can_read(x)
         and not torch.compiler.is_compiling()
-        and not torch._C._are_functorch_transforms_active()
     )
+
+
+def on_all_cores(function: np.ufunc, x: torch.Tensor) -> torch.Tensor:
+    """One of NumPy's functions of each element. By itself it would use a single core."""
+    result = torch.empty(x.shape, dtype=x.dtype)
+    count = max(1, min(torch.get_num_threads(), x.numel() // _ELEMENTS_A_THREAD))
+    parts = [np.array_split(each.reshape(-1).numpy(), count) for each in (x, result)]
+    own, *others = zip(*parts, strict=True)
+    with ThreadPoolExecutor(count) as threads:
+        running = [threads.submit(function, *part) for part in others]
+        function(*own)
+    for each in running:
+        each.result()
+    return result

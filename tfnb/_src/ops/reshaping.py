@@ -23,7 +23,7 @@ Tdim = Annotated[torch.Tensor, "Tdim"]
 def Reshape(tensor: T, shape: Host[Tshape]) -> T:
     """The same elements in the same order, in a new shape. One size may be -1."""
     try:
-        return tensor.reshape(shape)
+        return torch.reshape(tensor, shape if type(shape) is list else [shape])
     except RuntimeError:
         if tensor.numel() or 0 not in shape:
             raise

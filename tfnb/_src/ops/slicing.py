@@ -27,7 +27,7 @@ Key = tuple[Any, ...]
 _GAP: Any = float("nan")  # stands for a bound that is not known until the graph runs
 
 
-def _decode(
+def decode_key(
     begin: Any,
     end: Any,
     strides: Any,
@@ -72,7 +72,7 @@ def _with_sizes(key: Key, sizes: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
             yield item, 1 if item is None else next(remaining)
 
 
-def _torch_can_step(strides: list[int]) -> bool:
+def torch_can_step(strides: list[int]) -> bool:
     """torch cannot step backwards, and its arithmetic overflows on a huge step."""
     return not strides or (min(strides) > 0 and max(strides) < 2**31)
 
@@ -106,10 +106,10 @@ def StridedSlice(
     shrink_axis_mask: int = 0,
 ) -> T:
     """The part of a tensor that a key of indices, slices, `...` and `None` picks."""
-    key = _decode(
+    key = decode_key(
         begin, end, strides, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
     )
-    if _torch_can_step(strides):
+    if torch_can_step(strides):
         return input[key]
     key, flipped = _forwards(key, input.shape)
     return input[key].flip(flipped)
@@ -117,7 +117,7 @@ def StridedSlice(
 
 @StridedSlice.kernel_for([dtypes.string])
 def _(input: np.ndarray, begin: Any, end: Any, strides: Any, **masks: int) -> np.ndarray:
-    key = _decode(begin, end, strides, **masks)
+    key = decode_key(begin, end, strides, **masks)
     # With an ellipsis, NumPy gives an array even for a single element.
     return input[key if ... in key else (*key, ...)]
 
@@ -133,7 +133,7 @@ def _(input: TensorShape, begin: Any, end: Any, strides: Any, **masks: int) -> A
     gaps = [None] * len(known[0])
     bounds = [[_GAP if item is None else item for item in each or gaps] for each in bounds]
     sizes: list[int | None] = []
-    for item, size in _with_sizes(_decode(*bounds, **masks), input.as_list()):
+    for item, size in _with_sizes(decode_key(*bounds, **masks), input.as_list()):
         if item is None:
             sizes.append(1)
         elif type(item) is slice:
@@ -185,10 +185,10 @@ def StridedSliceGrad(
     shrink_axis_mask: int = 0,
 ) -> T:
     """Zeros of the given shape, but for `dy` in the part that a key picks."""
-    key = _decode(
+    key = decode_key(
         begin, end, strides, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
     )
-    if not _torch_can_step(strides):
+    if not torch_can_step(strides):
         key, flipped = _forwards(key, shape)
         dy = dy.flip(flipped)
     whole = dy.new_zeros(shape)

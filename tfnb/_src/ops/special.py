@@ -19,9 +19,10 @@ Sigmoid = unary(
     INEXACT,
     gradient=lambda upstream, output: SigmoidGrad(conjugate(output), upstream),
 )
+_SIGMOID_BACKWARD = torch.ops.aten.sigmoid_backward.default.op
 SigmoidGrad: OpDef = fused_gradient(
     "SigmoidGrad",
-    lambda y, dy: torch.ops.aten.sigmoid_backward.default(dy, y.conj()),  # dy * y * (1 - y)
+    lambda y, dy: _SIGMOID_BACKWARD(dy, y.conj() if y.is_complex() else y),  # dy * y * (1 - y)
     lambda upstream, y, dy: upstream * conjugate((1 - y * 2) * dy),
     lambda upstream, y: SigmoidGrad(conjugate(y), upstream),
 )

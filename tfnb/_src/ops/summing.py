@@ -25,7 +25,11 @@ from tfnb._src.ops.reshaping import Reshape
 
 def reduced_axes(axes: Any, rank: int) -> list[int]:
     """The axes of a reduction, counted from the front. Each must exist, and appear once."""
-    found = [positive_axis(axis, rank) for axis in (axes if isinstance(axes, list) else [axes])]
+    if not isinstance(axes, list):
+        return [positive_axis(axes, rank)]
+    if len(axes) == 1:
+        return [positive_axis(axes[0], rank)]
+    found = [positive_axis(axis, rank) for axis in axes]
     if len(set(found)) < len(found):
         raise ValueError(f"The axes to reduce, {axes}, name one twice")
     return found

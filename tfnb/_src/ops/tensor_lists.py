@@ -111,6 +111,11 @@ def zero_list(dtype: DType = dtypes.float32) -> Tensor:
     return TensorListReserve(UNKNOWN_RANK, ENDLESS, element_dtype=dtype)
 
 
+def stash_of(items: list[Any]) -> TensorList:
+    """The payload of a `zero_list` into which these items have been written."""
+    return TensorList(PersistentMap(dict(enumerate(items))), ENDLESS)
+
+
 @op(outputs="length")
 def TensorListLength(input_handle: Variant) -> Int32:
     """The number of items in a list."""

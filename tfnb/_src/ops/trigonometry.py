@@ -8,7 +8,7 @@ from tfnb._src.core.op_def import OpDef, op
 from tfnb._src.core.signature import T
 from tfnb._src.ops import shape_rules
 from tfnb._src.ops.elementwise import broadcasting_gradients, conjugate, fused_gradient, unary
-from tfnb._src.ops.large import is_large
+from tfnb._src.ops.large import MAX_NUMPY_ELEMENTS, numpy_can_read, on_all_cores
 from tfnb._src.ops.powers import Reciprocal, Sqrt, Square
 
 Sin: OpDef = unary("Sin", torch.sin, INEXACT, derivative=lambda x: Cos(x))
@@ -30,21 +30,20 @@ Tanh = unary(
     INEXACT,
     gradient=lambda upstream, output: TanhGrad(conjugate(output), upstream),
 )
-# Beyond this size torch uses several threads.
-MAX_NUMPY_ELEMENTS = 2**15
 
 
 @Tanh.kernel_for([float32, float64])
 def _(x: torch.Tensor) -> torch.Tensor:
     # NumPy's is up to six times as fast on one core. Generated code calls it directly.
-    is_small = x.numel() <= MAX_NUMPY_ELEMENTS and x.is_cpu and type(x) is torch.Tensor
-    if not is_small and not (is_large(x, MAX_NUMPY_ELEMENTS) and torch.get_num_threads() <= 4):
+    if not numpy_can_read(x):
         return torch.tanh(x)
-    result = np.tanh(x.numpy())
-    return torch.from_numpy(result if result.ndim else np.asarray(result))
+    array = x.numpy()
+    if array.size > MAX_NUMPY_ELEMENTS:
+        return on_all_cores(np.tanh, x)
+    return torch.from_numpy(np.tanh(array) if array.ndim else np.asarray(np.tanh(array)))
 
 
-_TANH_BACKWARD = torch.ops.aten.tanh_backward.default
+_TANH_BACKWARD = torch.ops.aten.tanh_backward.default.op
 TanhGrad: OpDef = fused_gradient(
     "TanhGrad",
     lambda y, dy: _TANH_BACKWARD(dy, y.conj() if y.is_complex() else y),  # dy * (1 - y * y)

@@ -14,8 +14,8 @@ from tfnb._src.base.shapes import TensorShape, as_shape
 from tfnb._src.core import context, devices, payloads, scopes
 from tfnb._src.core.context import local
 from tfnb._src.core.conversion import convert_to_tensor
-from tfnb._src.core.dispatch import device_for_result
 from tfnb._src.core.graph import Graph, SymbolicTensor
+from tfnb._src.core.kernel_calls import device_for_result
 from tfnb._src.core.op_def import OpDef, registry
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor, next_serial
 from tfnb._src.ops import variables as ops

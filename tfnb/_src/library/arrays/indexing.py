@@ -23,6 +23,7 @@ from tfnb._src.ops.slicing import StridedSlice
 newaxis = None
 
 _INDEX_TYPES = dtypes.INDEX | {dtypes.int16}
+_BOUNDS = (int, type(None))
 
 
 def getitem(tensor: Any, key: Any) -> Tensor:
@@ -33,12 +34,38 @@ def getitem(tensor: Any, key: Any) -> Tensor:
     """
     if type(tensor) is not EagerTensor:
         tensor = convert_to_tensor(tensor)
-    if type(key) is int and local.state.graph is None:
+    state = local.state
+    is_unseen = state.sole_device is not None and not state.recorders
+    if is_unseen and (part := _picked_by_torch(tensor, key, state.sole_device)) is not None:
+        return part
+    if type(key) is int and state.graph is None:
         return StridedSlice(tensor, [key], [key + 1], [1], shrink_axis_mask=1, name="strided_slice")
     if type(key) not in (tuple, builtins.slice) and _is_mask(key):
         return boolean_mask(tensor, key)
     bounds, masks = encode_key(key)
     return StridedSlice(tensor, *bounds, name="strided_slice", **masks)
+
+
+def _picked_by_torch(tensor: Any, key: Any, device: Any) -> Tensor | None:
+    """With nobody to tell of the op, a key need not be spelled out only to be read back."""
+    if (
+        type(tensor) is not EagerTensor
+        or tensor._device is not device
+        or tensor._dtype._torch is None
+    ):
+        return None
+    for item in key if type(key) is tuple else (key,):
+        if type(item) is builtins.slice:
+            if type(item.start) not in _BOUNDS or type(item.stop) not in _BOUNDS:
+                return None
+            if item.step is not None and not (type(item.step) is int and 0 < item.step < 2**31):
+                return None
+        elif type(item) not in _BOUNDS:
+            return None
+    try:
+        return EagerTensor(tensor._value[key], tensor._dtype, device)
+    except Exception:  # the op explains it
+        return None
 
 
 def encode_key(key: Any) -> tuple[list[Any], dict[str, int]]:

@@ -10,9 +10,9 @@ from tfnb._src.base import dtypes, nest
 from tfnb._src.base.shapes import TensorShape, as_shape, broadcast_shapes
 from tfnb._src.core.conversion import eager_constant
 from tfnb._src.core.devices import HOST
-from tfnb._src.core.dispatch import run_kernel
 from tfnb._src.core.graph import SymbolicTensor
 from tfnb._src.core.inference import is_fully_known, known_value
+from tfnb._src.core.kernel_calls import run_kernel
 from tfnb._src.core.overloading import overloadable
 from tfnb._src.core.tensor import EagerTensor, Operand, Tensor
 from tfnb._src.ops.measuring import BroadcastArgs, Rank, Shape, Size

@@ -129,9 +129,10 @@ OPERATORS: Methods = {
     "__invert__": _invert,
 }
 for _name, _op in {
-    "__add__": arithmetic.AddV2,
-    "__sub__": arithmetic.Sub,
-    "__mul__": arithmetic.Mul,
-    "__truediv__": arithmetic.RealDiv,
+    "add": arithmetic.AddV2,
+    "sub": arithmetic.Sub,
+    "mul": arithmetic.Mul,
+    "truediv": arithmetic.RealDiv,
 }.items():
-    OPERATORS[_name] = with_shortcut(_op, OPERATORS[_name])
+    for _method, _is_reflected in ((f"__{_name}__", False), (f"__r{_name}__", True)):
+        OPERATORS[_method] = with_shortcut(_op, OPERATORS[_method], _is_reflected)

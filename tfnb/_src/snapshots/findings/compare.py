@@ -213,10 +213,12 @@ def _differences(a: Any, b: Any) -> np.ndarray:
     x, y = payloads.as_numpy(a), payloads.as_numpy(b)
     if x.dtype.kind not in "fcV":
         return np.asarray(x != y)
-    # A compiled graph may round in another way.
+    # A compiled graph or a loop may round in another way. A sum's error is that of its terms.
     tolerance = 8 * torch.finfo(a.dtype).eps
     wide = complex if x.dtype.kind == "c" else float
-    return ~np.isclose(x.astype(wide), y.astype(wide), tolerance, 0, equal_nan=True)
+    x, y = x.astype(wide), y.astype(wide)
+    scale = np.abs(x[np.isfinite(x)]).max(initial=0)
+    return ~np.isclose(x, y, tolerance, tolerance * scale, equal_nan=True)
 
 
 def _texts(a: Any, b: Any) -> tuple[str, str]:

@@ -1,0 +1,45 @@
+"""What is decided about a function before any of its lines is written."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from tfnb._src.core.graph import Operation
+from tfnb._src.execution.pruning import needed_nodes
+
+if TYPE_CHECKING:
+    from tfnb._src.execution.graph_function import GraphFunction
+
+
+class Plan:
+    """The nodes of an optimised function, and which of them do not simply call their kernels."""
+
+    def __init__(self, function: GraphFunction) -> None:
+        function = function.optimized().function
+        self.inputs, self.outputs = function.inputs, function.outputs
+        given = {x.op for x in self.inputs}
+        self.nodes = [n for n in needed_nodes(function.graph, self.outputs) if n not in given]
+        self.last_use = {x._serial: node for node in self.nodes for x in node.inputs}
+        self.used = {*self.last_use, *(y._serial for y in self.outputs)}
+        for tensor in (*self.inputs, *self.outputs):
+            self.last_use.pop(tensor._serial, None)
+        self.as_arrays: Collection[Operation] = ()
+        self.in_place: dict[Operation, tuple[str, int]] = {}
+
+    def take_out_reads(self, handles: Collection[int]) -> list[Operation]:
+        """Removes the reads of some variables, which a loop can do once before its first round.
+
+        Scalars stay, since a loop may be waiting for another thread to set one.
+        """
+        reads = {
+            node: None
+            for node in self.nodes
+            if node.definition.name == "ReadVariableOp"
+            and node.inputs[0]._serial in handles
+            and node.outputs[0]._shape.rank
+        }
+        self.nodes = [node for node in self.nodes if node not in reads]
+        for node in reads:
+            self.last_use.pop(node.outputs[0]._serial, None)
+        return list(reads)
