@@ -108,6 +108,17 @@ fast_step = tf.function(train_step)
 for step in (train_step, fast_step, fast_step):
     step()"""
     ),
+    "pipeline": Shot(
+        """\
+def scale(row, label):
+    return row / 3, label
+
+labels = tf.data.Dataset.range(64)
+pairs = tf.data.Dataset.zip(tf.data.Dataset.from_tensor_slices(x), labels)
+batches = pairs.map(scale).shuffle(64, seed=1).batch(8)
+%tf show batches""",
+        clicks=(".node:has-text('Shuffle')",),
+    ),
     "compact": Shot("tf.Variable(ripple, name='ripple')"),
 }
 
@@ -126,7 +137,7 @@ def take(page: Page, server: lab.Server, folder: Path, with_static: bool) -> Non
     notebook.run_all()
     for error in page.locator('[data-mime-type$="stderr"]').all_inner_texts():
         raise SystemExit(error)
-    expect(notebook.live).to_have_count(sum(s.cell[0] == "%" for s in SHOTS.values()))
+    expect(notebook.live).to_have_count(sum("%tf" in s.cell for s in SHOTS.values()))
     for index, (name, shot) in enumerate(SHOTS.items(), 1):
         cell = page.locator(".jp-CodeCell").nth(index)
         for _ in range(shot.steps):

@@ -321,6 +321,24 @@ def test_showing_a_pipeline_changes_nothing():
     assert "different shapes" in at_object(iter(failing), "", {}).answers[0].note
 
 
+def test_a_pipeline_is_drawn_with_its_forks_and_functions():
+    numbers = Dataset.range(4)
+    pairs = Dataset.zip(numbers, numbers.map(lambda x: tf.cast(x, tf.float32))).batch(2)
+    graph = at_object(pairs, "pairs", {}).answers[0].graph
+    kinds = {node.name: node.type for node in graph.nodes}
+    assert sorted((kinds[edge.start], kinds[edge.end], edge.label) for edge in graph.edges) == [
+        ("Batch", "elements", "float32[None]"),
+        ("Batch", "elements", "int64[None]"),
+        ("Map", "Zip", "float32[]"),
+        ("Range", "Map", "int64[]"),
+        ("Range", "Zip", "int64[]"),
+        ("Zip", "Batch", "float32[]"),
+        ("Zip", "Batch", "int64[]"),
+    ]
+    (body,) = [body for node in graph.nodes for body in node.bodies]
+    assert "Cast" in [node.type for node in body.nodes]
+
+
 def test_debug_mode_runs_functions_eagerly(monkeypatch):
     monkeypatch.setattr(functions, "_is_debugging", False)  # which undoes it afterwards
     tf.data.experimental.enable_debug_mode()

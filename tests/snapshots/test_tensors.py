@@ -80,3 +80,9 @@ def test_the_search_for_names_survives_cycles_and_objects_that_raise():
     loop = [tf.constant(1), Touchy()]
     loop.append(loop)
     assert [x.name for x in looking.at_object(loop, "loop", {}).tensors] == ["loop[0]"]
+
+
+def test_a_variable_that_does_not_train_is_marked():
+    things = {"w": tf.Variable(1.0), "mean": tf.Variable(1.0, trainable=False), "n": tf.Variable(1)}
+    tensors = looking.at_object(things, "state", {}).tensors
+    assert [each.name for each in tensors if each.is_frozen] == ["state['mean']"]

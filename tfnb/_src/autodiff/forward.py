@@ -15,9 +15,9 @@ from tfnb._src.autodiff.tape import (
     identity_of,
     wants_zeros,
 )
-from tfnb._src.base import nest
+from tfnb._src.base import nest, provenance
 from tfnb._src.core import context
-from tfnb._src.core.context import local
+from tfnb._src.core.context import local, observers
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import EagerTensor
@@ -40,7 +40,9 @@ class ForwardAccumulator:
         self._tangents = Ledger()
         self._outer_tapes: tuple[Recording, ...] = ()
         nest.assert_same_structure(primals, tangents, check_types=False)
-        leaves = differentiable_leaves(primals, "A primal", ValueError)
+        self._primals = leaves = differentiable_leaves(primals, "A primal", ValueError)
+        # Observers know a tape by its recording. This one stays empty.
+        self._recording, self._site = Recording(), provenance.user_site()
         for primal, tangent in zip(leaves, nest.flatten(tangents), strict=True):
             serial = identity_of(primal)._serial
             if serial in self._tangents:
@@ -63,12 +65,16 @@ class ForwardAccumulator:
             raise ValueError("This accumulator is recording already.")
         state.set_recorders(state.tapes, (*state.accumulators, self))
         self._outer_tapes = state.tapes
+        for observer in observers:
+            observer.accumulator_opened(self)
         return self
 
     def __exit__(self, *error: Any) -> None:
         state = local.state
         state.set_recorders(state.tapes, tuple(a for a in state.accumulators if a is not self))
         self._outer_tapes = ()
+        for observer in observers:
+            observer.accumulator_closed(self)
 
     def __del__(self) -> None:
         self._tangents.clear()
@@ -80,6 +86,8 @@ class ForwardAccumulator:
         def tangent_of(value: Any) -> Any:
             (leaf,) = differentiable_leaves(value, "What `jvp` is asked about", AttributeError)
             tangent = self._tangents.get(identity_of(leaf)._serial)
+            for observer in observers if tangent is None else ():
+                observer.tangent_missing(self, leaf, fills_zeros)
             if tangent is None and fills_zeros:
                 return vector_space.zeros_like(identity_of(leaf), leaf.dtype)
             return tangent

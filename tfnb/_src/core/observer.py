@@ -89,6 +89,15 @@ class Observer:
     ) -> None:
         """A gradient or a Jacobian is known. Targets and sources are flat, with variables whole."""
 
+    def accumulator_opened(self, accumulator: Any) -> None:
+        """A ForwardAccumulator began carrying tangents."""
+
+    def accumulator_closed(self, accumulator: Any) -> None:
+        """A ForwardAccumulator stopped carrying tangents."""
+
+    def tangent_missing(self, accumulator: Any, target: Any, fills_zeros: bool) -> None:
+        """`jvp` was asked about a tensor or a variable that has no tangent."""
+
     def trace_chosen(self, function: Any, concrete: Any, key: Any) -> None:
         """A call of a tf.function, whose arguments have the types `key`, will run this trace."""
 

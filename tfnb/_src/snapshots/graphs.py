@@ -157,14 +157,15 @@ class Graphs:
             device=run.placement.device.name if run else node.device,
             op=run.id if run else None,
             duration_us=total.time / 1000 if total else None,
-            bodies=tuple(map(self._body, node.functions)),
+            bodies=tuple(map(self.of_body, node.functions)),
             tensor=serial,
             is_gradient=type(node.site) is GradientSite,
             runs=total.count if total else 0,
             output_bytes=total.nbytes if total else 0,
         )
 
-    def _body(self, function: GraphFunction) -> GraphSnapshot:
+    def of_body(self, function: GraphFunction) -> GraphSnapshot:
+        """A function that is drawn inside the node that runs it."""
         if function not in self._bodies:
             described = self._of_function(function)
             self._bodies[function] = _without_idle_inputs(_with_result(described, function))

@@ -65,6 +65,7 @@ class Lens:
             statistics=summary.statistics,
             grid=summary.grid,
             source=self.sources.line(self._origins.get(value.serial)),
+            is_frozen=value.is_frozen,
             dropped=payload is None and value.was_kept and value.summary is None,
         )
 

@@ -16,11 +16,21 @@ from tfnb._src.data.functions import Bound
 from tfnb._src.data.stages import sources
 from tfnb._src.data.stages.stage import INFINITE, UNKNOWN, Run, Stage
 from tfnb._src.snapshots import values
+from tfnb._src.snapshots.graphs import Graphs
 from tfnb._src.snapshots.lens import Lens
-from tfnb._src.snapshots.records import Answer, AnswerRow, Snapshot, TensorSnapshot
+from tfnb._src.snapshots.records import (
+    Answer,
+    AnswerRow,
+    GraphEdge,
+    GraphNode,
+    GraphSnapshot,
+    Snapshot,
+    TensorSnapshot,
+)
 
 MAX_STAGES = 100
 MAX_PARTS = 20
+MAX_ARROWS = 4  # between two stages
 FIRST_ELEMENTS = 3
 PATIENCE_MS = 2000
 
@@ -30,7 +40,7 @@ def at_pipeline(thing: Any, name: str, lens: Lens) -> Snapshot:
     payload = thing._handle._value
     stage = payload if isinstance(payload, Stage) else payload.dataset
     walked = list(itertools.islice(_upstream(stage), MAX_STAGES + 1))
-    rows = [_row(each, depth, lens) for each, depth in reversed(walked[:MAX_STAGES])]
+    shown = walked[:MAX_STAGES][::-1]
     tensors: list[TensorSnapshot]
     if len(walked) > MAX_STAGES:
         tensors, note = [], f"Only the last {MAX_STAGES} stages are shown, and no elements."
@@ -39,8 +49,9 @@ def at_pipeline(thing: Any, name: str, lens: Lens) -> Snapshot:
     answer = Answer(
         f"`{name or 'dataset'}` {'pipeline' if stage is payload else 'iterator, from its start'}",
         columns=("stage", "arguments", "elements", "how many", "made at"),
-        rows=tuple(rows),
+        rows=tuple(_row(each, depth, lens) for each, depth in shown),
         note=note,
+        graph=_graph([each for each, _ in shown], name or "dataset", lens),
     )
     return Snapshot(tuple(tensors), answers=(answer,))
 
@@ -59,36 +70,92 @@ def _arguments(stage: Any) -> dict[str, Any]:
     return {field.name: getattr(stage, field.name) for field in dataclasses.fields(stage)}
 
 
-def _row(stage: Stage, depth: int, lens: Lens) -> AnswerRow:
-    arguments = [
-        f"`{value.traced.name}`" if isinstance(value, Bound) else f"`{name}={value!r:.60}`"
+def _settings(stage: Stage) -> list[tuple[str, str]]:
+    return [
+        (name, value.traced.name if isinstance(value, Bound) else f"{value!r:.60}")
         for name, value in _arguments(stage).items()
         if isinstance(value, (Bound, int, str)) and value != ""
     ]
+
+
+def _functions(stage: Stage) -> dict[str, Any]:
+    return {name: x.traced for name, x in _arguments(stage).items() if isinstance(x, Bound)}
+
+
+def _kind(stage: Stage) -> str:
+    return stage.label.removesuffix("V2").removesuffix("Dataset")
+
+
+def _length(stage: Stage) -> str:
     count = stage.cardinality()
-    label = stage.label.removesuffix("V2").removesuffix("Dataset")
+    return {INFINITE: "endless", UNKNOWN: "unknown"}.get(count, f"{count:,}")
+
+
+def _row(stage: Stage, depth: int, lens: Lens) -> AnswerRow:
+    named = _functions(stage)
     cells = (
-        "│ " * depth + f"`{label}`" + (f" {stage.user_name}" if stage.user_name else ""),
-        ", ".join(arguments),
+        "│ " * depth + f"`{_kind(stage)}`" + (f" {stage.user_name}" if stage.user_name else ""),
+        ", ".join(f"`{x}`" if name in named else f"`{name}={x}`" for name, x in _settings(stage)),
         ", ".join(f"`{text}`" for text in _spec_texts(stage.spec)),
-        {INFINITE: "endless", UNKNOWN: "unknown"}.get(count, f"{count:,}"),
+        _length(stage),
         lens.sources.line(stage.site),
     )
     return AnswerRow(cells)
 
 
-def _spec_texts(spec: Any) -> list[str]:
-    def text(leaf: Any) -> str:
-        if hasattr(leaf, "element_spec"):
-            return f"dataset of {', '.join(_spec_texts(leaf.element_spec))}"
-        kind = type(leaf).__name__.removesuffix("Spec").removesuffix("Tensor")
-        if not hasattr(leaf, "shape"):
-            return kind
-        sizes = "..." if leaf.shape.rank is None else ", ".join(map(str, leaf.shape))
-        return f"{kind.lower()} {leaf.dtype.name}[{sizes}]".lstrip()
+def _graph(stages: list[Stage], title: str, lens: Lens) -> GraphSnapshot:
+    """A box for each stage, which unfolds to its functions, and an arrow for each tensor."""
+    graphs, names, nodes = Graphs(lens, {}, {}), dict[int, str](), []
+    edges: list[GraphEdge] = []
 
+    def connect(start: Stage, end: str) -> None:
+        texts = list(map(_leaf_text, nest.flatten(start.spec)))
+        texts = texts if 0 < len(texts) <= MAX_ARROWS else [f"{len(texts)} parts"]
+        edges.extend(GraphEdge(names[id(start)], end, text) for text in texts)
+
+    for stage in stages:
+        if id(stage) in names:  # two stages read it
+            continue
+        names[id(stage)] = name = f"{_kind(stage)}_{len(names)}"
+        settings, functions = _settings(stage), _functions(stage).values()
+        numbers = [x for _, x in settings if x.isdigit()]
+        words = [
+            stage.user_name or "",
+            *(each.name for each in functions),
+            *numbers * (len(numbers) == 1),
+        ]
+        node = GraphNode(
+            name,
+            _kind(stage),
+            next(filter(None, words), ""),
+            "op",
+            attrs=(*settings, ("how many", _length(stage))),
+            outputs=tuple(_spec_texts(stage.spec)),
+            source=lens.sources.line(stage.site),
+            bodies=tuple(graphs.of_body(each.function) for each in functions if not each.eagerly),
+        )
+        nodes.append(node)
+        for earlier in stage.inputs():
+            if id(earlier) in names:
+                connect(earlier, name)
+    nodes.append(GraphNode("elements", "elements", title, "output", (), node.outputs, None))
+    connect(stages[-1], "elements")
+    return GraphSnapshot(title, "pipeline", tuple(nodes), tuple(edges))
+
+
+def _leaf_text(leaf: Any) -> str:
+    if hasattr(leaf, "element_spec"):
+        return f"dataset of {', '.join(_spec_texts(leaf.element_spec))}"
+    kind = type(leaf).__name__.removesuffix("Spec").removesuffix("Tensor")
+    if not hasattr(leaf, "shape"):
+        return kind
+    sizes = "..." if leaf.shape.rank is None else ", ".join(map(str, leaf.shape))
+    return f"{kind.lower()} {leaf.dtype.name}[{sizes}]".lstrip()
+
+
+def _spec_texts(spec: Any) -> list[str]:
     leaves = list(nest.flatten_with_paths(spec))
-    texts = [f"{_path_text(path)} {text(leaf)}".lstrip() for path, leaf in leaves[:MAX_PARTS]]
+    texts = [f"{_path_text(path)} {_leaf_text(x)}".lstrip() for path, x in leaves[:MAX_PARTS]]
     return texts + [f"and {len(leaves) - MAX_PARTS} more"] * (len(leaves) > MAX_PARTS)
 
 
@@ -97,9 +164,8 @@ def _path_text(path: tuple[Any, ...]) -> str:
 
 
 def _has_effects(stage: Stage) -> bool:
-    functions = [x.traced for x in _arguments(stage).values() if isinstance(x, Bound)]
     return isinstance(stage, (sources.Generated, sources.Remainder)) or any(
-        each.eagerly or _acts(each.function) for each in functions
+        each.eagerly or _acts(each.function) for each in _functions(stage).values()
     )
 
 

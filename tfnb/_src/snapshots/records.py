@@ -69,6 +69,7 @@ class TensorSnapshot:
     grid: Grid | None = None
     source: SourceLine | None = None
     dropped: bool = False  # the values were let go to stay under the byte cap
+    is_frozen: bool = False  # a variable of floats that is not trainable
     before: TensorSnapshot | None = None  # a variable as the cell found it, if it has changed
     change: TensorSnapshot | None = None  # and what was added to it
     parts: tuple[TensorSnapshot, ...] = ()  # of a composite tensor, or one on a parallel device
@@ -169,7 +170,7 @@ class GraphSnapshot:
     """The dataflow of eager code, of a tape, or of one trace of a function."""
 
     title: str
-    kind: str  # "eager", "tape" or "traced"
+    kind: str  # "eager", "tape", "traced" or "pipeline"
     nodes: tuple[GraphNode, ...]  # each after its inputs
     edges: tuple[GraphEdge, ...]
     signature: str = ""
@@ -321,6 +322,7 @@ class Answer:
     rows_left_out: int = 0
     listings: tuple[tuple[str, str], ...] = ()  # a heading, and Python
     note: str = ""
+    graph: GraphSnapshot | None = None  # drawn above the rows
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class Value:
     """
 
     __slots__ = (
-        *("__weakref__", "_weak", "device", "dtype", "kept", "kind", "nbytes"),
+        *("__weakref__", "_weak", "device", "dtype", "is_frozen", "kept", "kind", "nbytes"),
         *("serial", "shape", "summary", "text", "was_kept"),
     )
 
@@ -55,6 +55,7 @@ class Value:
         self.text = text  # a variable's own name, or the whole of a value that has no payload
         self.nbytes = 0
         self.kept: Any = None
+        self.is_frozen = False
         self.was_kept = False
         self.summary: summaries.Summary | None = None  # if it could not wait for someone to look
         self._weak: weakref.ref[Any] | None = None
@@ -149,6 +150,8 @@ def note_in_full(thing: Any, keep: bool = True) -> Value:
             value = _Unshared(value.serial, "variable", value.dtype, None, value.device, value.text)
             value.version = payload._version
             value.see(payload, keep)
+    if isinstance(thing, Variable):
+        value.is_frozen = thing.dtype._is_differentiable and not thing.trainable
     return value
 
 

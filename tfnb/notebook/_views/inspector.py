@@ -50,7 +50,7 @@ def describe(snapshot: Snapshot, tabs: Sequence[str] | None = None) -> Inspector
         tabs=tuple(Option(name, _describe_tab(name, snapshot, ops)) for name in names),
         opening_tab=names[0] if tabs else _most_wanted(snapshot, names),
         caption=_caption(snapshot) if names or snapshot.answers else "No tensors or ops to show.",
-        answers=tuple(map(answer.describe, snapshot.answers)),
+        answers=tuple(answer.describe(each, ops) for each in snapshot.answers),
     )
 
 

@@ -40,6 +40,8 @@ SOURCE = "\0"
 class Inquiry:
     """One call of `gradient`, with all that is known about it."""
 
+    is_forward = False  # it is one of `jvp`, and the tape is an accumulator
+
     def __init__(
         self,
         search: Search,
@@ -198,7 +200,8 @@ class Inquiry:
         op = self.words.op(missed.op_type, missed.site)
         if missed.in_gradient:
             op = f"the inner gradient {op}"
-        tape = f"the tape from {self.words.line(self.tape_site, missed.site)}"
+        noun = "accumulator" if self.is_forward else "tape"
+        tape = f"the {noun} from {self.words.line(self.tape_site, missed.site)}"
         when, hint = {
             "before": (f"before {tape} opened", "Move it into the `with` block."),
             "reset": (f"before {tape} was reset", "Move it after the call of `reset`."),
@@ -210,12 +213,14 @@ class Inquiry:
             ),
         }[missed.when]
         if missed.in_gradient:
-            hint = "Take the inner gradient inside the `with` block of the outer tape."
+            hint = f"Take the inner gradient inside the `with` block of the outer {noun}."
         return Cause("outside-tape", missed.site, f"{op} ran {when}", hint, link)
 
     def _no_path(self, source: Any, serial: int) -> Cause | None:
         unseen = [x for x in self.search.unknown if x > serial and not self._is_data(x)]
         is_on_tape = not self.tracked.isdisjoint(self.targets)
+        if unseen and self.is_forward:
+            return None
         if (unseen or self.notes.is_adopted) and not self._is_watched(source, serial):
             return self._not_watched(source, serial)
         if (self.notes.is_adopted and is_on_tape) or any(map(self.flow.has_forgotten, unseen)):

@@ -38,7 +38,7 @@ class _Thread(threading.local):
 
 
 class Detective(GuardedObserver):
-    # That of the last recording with a tape in it, for the next cell's questions.
+    # That of the last recording with a tape or an accumulator, for the next cell's questions.
     last_flow: Flow | None = None
 
     def __init__(self, label_of: Labeller) -> None:
@@ -51,6 +51,7 @@ class Detective(GuardedObserver):
         self.traces = TraceChecks(book, words)
         self.broadcasts = BroadcastChecks(flow, book, words)
         self._thread = _Thread()
+        self._saw_an_accumulator = False
 
     def findings(self) -> tuple[Finding, ...]:
         with self.lock:
@@ -65,7 +66,7 @@ class Detective(GuardedObserver):
     def finish(self) -> None:
         self.flow.finish()
         self.nonfinite.judge_the_living()
-        if self.flow.latest_tapes:
+        if self.flow.latest_tapes or self._saw_an_accumulator:
             Detective.last_flow = self.flow
 
     @event
@@ -171,6 +172,22 @@ class Detective(GuardedObserver):
             }
             tracked = held & set(map(names.serial_of, (*targets, *sources)))
         self.gradients.check(tape, targets, sources, gradients, fills_zeros, tracked)
+
+    @event
+    def accumulator_opened(self, accumulator: Any) -> None:
+        self._saw_an_accumulator = True
+        self.flow.note_opening(accumulator._recording)
+
+    @event
+    def accumulator_closed(self, accumulator: Any) -> None:
+        self.flow.note_closing(accumulator._recording)
+
+    @event
+    def tangent_missing(self, accumulator: Any, target: Any, fills_zeros: bool) -> None:
+        if accumulator._recording in self.flow.tapes:  # or else it ran unseen, and kept no ops
+            primals = accumulator._primals
+            tracked, nothing = set(map(names.serial_of, primals)), [None] * len(primals)
+            self.gradients.check(accumulator, [target], primals, nothing, fills_zeros, tracked)
 
     @event
     def function_traced(self, concrete: Any, start: int, end: int) -> None:

@@ -147,9 +147,11 @@ class Flow:
             self._forget_the_oldest()
 
     def _open_tapes(self) -> tuple[int, ...]:
-        tapes = local.state.tapes
-        if tapes is not self._numbered[0]:
-            self._numbered = tapes, tuple([self.notes_on(each).number for each in tapes])
+        recorders = local.state.recorders
+        if recorders is not self._numbered[0]:
+            own = (each._recording for each in local.state.accumulators)
+            recordings = *local.state.tapes, *filter(self.tapes.__contains__, own)
+            self._numbered = recorders, tuple([self.notes_on(each).number for each in recordings])
         return self._numbered[1]
 
     def note_variable(self, handle: int, initial: int) -> None:
@@ -225,7 +227,7 @@ class Flow:
         spans.append([next_serial(), float("inf")])
         if len(spans) > MAX_SPANS:
             del spans[1]
-        if local.state.graph is None and recording not in self.latest_tapes:
+        if local.state.graph is None and recording.owner and recording not in self.latest_tapes:
             self.latest_tapes.append(recording)
 
     def note_closing(self, recording: Recording) -> None:

@@ -1,4 +1,4 @@
-"""Looks into each call of `gradient` that gave None, or that may have lost a part of its sum."""
+"""Looks into each `gradient` or `jvp` that gave None, or may have lost a part of its sum."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from tfnb._src.autodiff.forward import ForwardAccumulator
 from tfnb._src.autodiff.tape import GradientTape, identity_of
 from tfnb._src.base import provenance
 from tfnb._src.base.provenance import Site
@@ -37,7 +38,7 @@ class GradientChecks:
 
     def check(
         self,
-        tape: GradientTape,
+        tape: GradientTape | ForwardAccumulator,
         targets: Sequence[Any],
         sources: Sequence[Any],
         gradients: Sequence[Any],
@@ -65,7 +66,10 @@ class GradientChecks:
 
         search = Search(self.flow, tape._recording, [identity_of(x) for x in targets])
         inquiry = Inquiry(search, self.words, named_leaves(), targets, site, tape._site, tracked)
+        inquiry.is_forward = isinstance(tape, ForwardAccumulator)
         found = _causes(inquiry, sources, gradients, fills_zeros)
+        if inquiry.is_forward:  # One tangent sums over the primals, and need not use them all.
+            found = {key: x for key, x in found.items() if key[0].kind != "unconnected"} or found
         if not found and any(map(self.flow.has_forgotten, search.unknown)):
             self._count_again(repeats)
             return
@@ -96,6 +100,7 @@ class GradientChecks:
         names = listing([inquiry.name(source) for source in sources])
         result = self.words.sources.assigned_name(site) if is_whole and len(sources) == 1 else ""
         subject = f"`{result}`" if result else f"the gradient of {inquiry.target} for {names}"
+        subject = f"the tangent of {inquiry.target}" if inquiry.is_forward else subject
         each = names if len(sources) == 1 else "each"
         message = f"{sentence(subject)} {outcome}: {cause.reason.replace(SOURCE, each)}."
         return Case(cause.kind, cause.site, message, cause.hint.replace(SOURCE, each))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tfnb._src.snapshots.records import Amount, Answer, AnswerRow, SourceLine, TensorSnapshot
-from tfnb.notebook._views import wording
+from tfnb.notebook._views import links, wording
 from tfnb.notebook._views.parts import (
     Bar,
     Code,
@@ -24,16 +24,17 @@ from tfnb.notebook._views.parts import (
     muted,
     stack,
 )
-from tfnb.notebook._views.tabs import phrases, tensors
+from tfnb.notebook._views.tabs import explorer, phrases, tensors
 
 
-def describe(answer: Answer) -> Part:
-    """Describes an answer: its title, facts, note, table and listings."""
+def describe(answer: Answer, ops: links.Ops) -> Part:
+    """Describes an answer: its title, facts, note, drawing, table and listings."""
     listings = [(Heading(muted(title)), Code(text)) for title, text in answer.listings]
     return stack(
         Heading(phrases.marked_up(answer.title)),
         facts(*((name, _phrase(value)) for name, value in answer.facts)),
         Paragraph(phrases.marked_up(answer.note)) if answer.note else None,
+        explorer.describe(answer.graph, ops) if answer.graph else None,
         _table(answer) if answer.rows else None,
         _details(answer) if any(row.details for row in answer.rows) else None,
         *(part for pair in listings for part in pair),

@@ -50,6 +50,8 @@ def describe(
     tree = Tree(graph)
     nodes = list(itertools.islice(tree.nodes(), MAX_INDEXED))
     overview = _census(graph.title, [node for _, node in nodes], "Click a node for its details.")
+    if graph.kind == "pipeline":
+        overview = remark("Click a stage for its details. Double-click one to see its function.")
 
     def answer(request: Any) -> Scene:
         sideways, constants, wanted = request
@@ -74,7 +76,8 @@ def describe(
         )
 
     constants = tree.is_small()
-    opened = tree.opening(constants)
+    # The stages of a pipeline are what it is about. Their functions are a click away.
+    opened = [] if graph.kind == "pipeline" else tree.opening(constants)
     scene = answer([False, constants, opened])
     index = tuple(
         (path, " ".join(dict.fromkeys((node.name, node.label, node.type))), drawing.first_key(node))

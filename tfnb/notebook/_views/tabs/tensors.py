@@ -84,6 +84,7 @@ def _elements(tensor: TensorSnapshot) -> int:
 
 def _kind(tensor: TensorSnapshot) -> tuple[Inline, ...]:
     kind = "changed" if tensor.before else _KINDS.get(tensor.kind, tensor.kind)
+    kind += ", not trainable" * tensor.is_frozen
     return () if kind == "tensor" else (GAP, muted(kind))
 
 
