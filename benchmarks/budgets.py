@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from benchmarks import checkpoint_probes, data_probes, inspector_probes, probes
+from benchmarks import browser_probes, checkpoint_probes, data_probes, inspector_probes, probes
 from benchmarks.worker import TIME_LIMIT, Failure
 from tools import ROOT
 
@@ -58,7 +58,7 @@ BUDGETS = [
     Budget("inspector: its view in the notebook", inspector_probes.view_kilobytes, 100, "kB"),
     Budget("inspector: eager step, recorded over not", inspector_probes.step_slowdown, 2, "x"),
     Budget("inspector: memory for a million ops", inspector_probes.million_megabytes, 100, "MB"),
-    Budget("inspector: show a graph of 10,000 nodes", inspector_probes.graph_seconds, 3, "s"),
+    Budget("inspector: show a graph of 10,000 nodes", browser_probes.graph_seconds, 3, "s"),
     Budget("inspector: bundles for 50 inspectors", inspector_probes.bundles_sent, 1, "x"),
     Budget("inspector: memory, one cell 200 times", inspector_probes.rerun_megabytes, 10, "MB"),
     Budget("inspector: left on by 100 interrupts", inspector_probes.recorders_left_on, 0, "x"),

@@ -112,21 +112,6 @@ def million_megabytes() -> float:
     return _peak_megabytes() - before
 
 
-def graph_seconds() -> float:
-    """From the question to the folded drawing. No stretch of the graph is like another."""
-    notebook = _Notebook()
-    notebook.run("""import random
-@tf.function(autograph=False)
-def tangle(x):
-    choose, known = random.Random(0).choice, [x]
-    for _ in range(10_000):
-        op = choose([tf.add, tf.subtract, tf.maximum, tf.minimum, tf.multiply])
-        known.append(op(known[-1], choose(known[-20:])))
-    return known[-1]
-result = tangle(tf.zeros([4]))""")
-    return notebook.run("%tf show tangle")
-
-
 def bundles_sent() -> float:
     notebook = _Notebook()
     for number in range(50):

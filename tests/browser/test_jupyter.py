@@ -7,6 +7,7 @@ import pytest
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
+from tests.browser import large_graph
 from tests.browser.lab import Notebook
 
 # Nothing here names tfnb. The kernel of `tfnb lab` has to bring the magic and the alias.
@@ -178,3 +179,21 @@ def test_jupyterlab_live_and_then_without_its_kernel(server, new_page, complaint
     expect_only_static(author.page)
     author.close()
     complaints[:] = [text for text in complaints if "widget model not found" not in text]
+
+
+def test_a_search_finds_any_of_ten_thousand_nodes(page, server):
+    notebook = Notebook(page, server, server.write(large_graph.SET_UP, large_graph.SHOW))
+    notebook.run_all()
+    expect(notebook.live).to_contain_text("nodes folded")
+    for name in ("Maximum_1500", "Sub_3", "Mul_777", "Identity"):
+        large_graph.find(notebook, name)
+    notebook.close()
+
+
+def test_a_stage_of_a_pipeline_unfolds_to_its_function(page, server):
+    cell = "rows = tf.data.Dataset.range(9).map(lambda n: tf.abs(n)).batch(2)\n%tf show rows"
+    notebook = Notebook(page, server, server.write(cell))
+    notebook.run_all()
+    notebook.live.locator(".node", has_text="Map").dblclick()
+    expect(notebook.live.locator(".node", has_text="Abs")).to_be_visible()
+    notebook.close()

@@ -29,3 +29,11 @@ add(
     "tf.image.stateless_sample_distorted_bounding_box("
     "[24, 5, 3], [[[0.1, 0.2, 0.6, 0.9]]], [-71, 1601658], 0.05, [0.5, 1.5], [0.1, 1.0])"
 )
+for made in (
+    "Composition([@FullMatrix(x), @Diag(x[0])])",
+    "Kronecker([@FullMatrix(x), @Diag(x[0, :1])])",
+    "LowRankUpdate(@Diag(x[0]), x[:, :1])",
+):
+    for method in ("determinant", "log_abs_determinant"):
+        source = f"tf.math.real(@{made}.{method}())".replace("@", "tf.linalg.LinearOperator")
+        add(source, x=np.array([[3 + 1j, 1 - 0.5j], [0.5j, 2 + 0.25j]], "complex64"))

@@ -125,7 +125,7 @@ add(
 )
 
 # docs/differences.md gives the reason for each of these.
-table.excuse("rfft.*np.zeros", "values: (a result|numbers|NaN)")
+table.excuse("(rfft|inverse_stft).*np.zeros", "values: (a result|numbers|NaN)")
 table.excuse(r"rfft\w*\(x0, \[[\d, ]*\b1\b", "gradients: (numbers|shape)")
 table.excuse("dct.*int32", r"values: \w+Error, not TypeError")
 table.excuse("overlap_and_add.*bool", "values: InvalidArgumentError, not a result")

@@ -26,6 +26,7 @@ from tfnb._src.library.linalg.operators.base import (
     stacked_shape,
 )
 from tfnb._src.library.linalg.operators.derived import if_all, parts_of
+from tfnb._src.library.math import cast
 from tfnb._src.library.math.products import matrix_transpose
 
 
@@ -184,3 +185,19 @@ class LinearOperatorKronecker(LinearOperator):
 
     def _solve(self, rhs: Tensor, adjoint: bool = False) -> Tensor:
         return self._through_each(rhs, "solve", adjoint)
+
+    def _repeats(self, part: LinearOperator) -> Tensor:
+        """How many times a square factor stands in the product."""
+        return cast(self.shape_tensor()[-1] // part.shape_tensor()[-1], self.dtype)
+
+    def _determinant(self) -> Tensor:
+        if not all(part.is_square for part in self.operators):
+            return super()._determinant()
+        powers = [part.determinant() ** self._repeats(part) for part in self.operators]
+        return functools.reduce(operator.mul, powers)
+
+    def _log_abs_determinant(self) -> Tensor:
+        if not all(part.is_square for part in self.operators):
+            return super()._log_abs_determinant()
+        terms = [part.log_abs_determinant() * self._repeats(part) for part in self.operators]
+        return functools.reduce(operator.add, terms)

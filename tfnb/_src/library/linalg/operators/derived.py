@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.library.arrays import (
+    eye,
     shape,
 )
+from tfnb._src.library.linalg.functions import det
 from tfnb._src.library.linalg.operators.base import (
     Hint,
     LinearOperator,
@@ -19,9 +23,12 @@ from tfnb._src.library.linalg.operators.base import (
 )
 from tfnb._src.library.linalg.operators.diagonal import LinearOperatorDiag, LinearOperatorIdentity
 from tfnb._src.library.math import (
+    abs,
+    cast,
     matmul,
 )
 from tfnb._src.library.math.complex_numbers import conj
+from tfnb._src.library.math.powers import log
 
 Hints = tuple[Hint, Hint, Hint, Hint]
 
@@ -188,6 +195,16 @@ class LinearOperatorComposition(LinearOperator):
             rhs = part.solve(rhs, adjoint=adjoint)
         return rhs
 
+    def _determinant(self) -> Tensor:
+        if not self._has_square_parts:
+            return super()._determinant()
+        return functools.reduce(operator.mul, [part.determinant() for part in self.operators])
+
+    def _log_abs_determinant(self) -> Tensor:
+        if not self._has_square_parts:
+            return super()._log_abs_determinant()
+        return functools.reduce(operator.add, [p.log_abs_determinant() for p in self.operators])
+
 
 class LinearOperatorLowRankUpdate(LinearOperator):
     """`base_operator + u @ diag(diag_update) @ adjoint(v)`, where `v` is `u` by default.
@@ -248,3 +265,16 @@ class LinearOperatorLowRankUpdate(LinearOperator):
         left, right = (self.v, self.u) if adjoint else (self.u, self.v)
         inner = self.diag_operator.matmul(matmul(right, x, adjoint_a=True), adjoint=adjoint)
         return self.base_operator.matmul(x, adjoint=adjoint) + matmul(left, inner)
+
+    def _small_determinant(self) -> Tensor:
+        """By what factor the update changes the determinant. It is that of a matrix of its rank."""
+        through_base = matmul(self.v, self.base_operator.solve(self.u), adjoint_a=True)
+        inner = self.diag_operator.matmul(through_base)
+        return det(inner + eye(shape(inner)[-1], dtype=self.dtype))
+
+    def _determinant(self) -> Tensor:
+        return self.base_operator.determinant() * self._small_determinant()
+
+    def _log_abs_determinant(self) -> Tensor:
+        change = cast(log(abs(self._small_determinant())), self.dtype)
+        return self.base_operator.log_abs_determinant() + change
