@@ -23,6 +23,8 @@ from tools.runtimes import load_tensorflow
 
 # More than one, because only a later loss shows that a training step updated its weights rightly.
 CHECKED_CALLS = 3
+# On a shared machine a short batch has a better chance than a whole round to run undisturbed.
+BATCHES = 5
 
 
 def build_call(runtime: str, program: str, mode: Mode) -> Callable[[], Any]:
@@ -70,12 +72,14 @@ class Server:
         results = [read(call()) for _ in range(1 if mode == "cold start" else CHECKED_CALLS)]
         # timeit turns the cycle collector off, but users pay for it.
         self.timer = timeit.Timer(call, setup=gc.enable)
-        self.calls = 1 if mode == "cold start" else self.timer.autorange()[0]
+        calls = 1 if mode == "cold start" else self.timer.autorange()[0]
+        self.batches = min(calls, BATCHES)
+        self.calls = calls // self.batches
         return results
 
     def time(self) -> float:
-        """Seconds a call, over one round of at least 0.2 s."""
-        return self.timer.timeit(self.calls) / self.calls
+        """Seconds a call, in the best batch of one round of about 0.2 s or more."""
+        return min(self.timer.repeat(self.batches, self.calls)) / self.calls
 
 
 def main(runtime: str) -> None:
