@@ -10,6 +10,7 @@ import gc
 import importlib
 import json
 import signal
+import statistics
 import sys
 import time
 from typing import Any
@@ -91,16 +92,15 @@ def step_slowdown() -> float:
         for _ in range(300):
             step()
 
-    plain, recorded = [], []
-    for _ in range(5):
-        start = time.process_time()
+    ratios = []
+    for _ in range(15):
+        start = time.perf_counter()
         train()
-        middle = time.process_time()
+        middle = time.perf_counter()
         with record():
             train()
-        plain.append(middle - start)
-        recorded.append(time.process_time() - middle)
-    return min(recorded) / min(plain)
+        ratios.append((time.perf_counter() - middle) / (middle - start))
+    return statistics.median(ratios)
 
 
 def million_megabytes() -> float:

@@ -16,13 +16,15 @@ from tfnb._src.core.tensor import EagerTensor, Tensor
 class Entry:
     """One op on a tape. It names tensors by serial number, and holds only those it must."""
 
+    __slots__ = ("input_leases", "inputs", "kept", "lease", "op", "outputs", "site", "zeros")
+
     op: OpDef
     inputs: Sequence[int]  # 0 for an input that was not being tracked
     outputs: Sequence[int]
     kept: dict[str, Any]  # the arguments of the gradient rule
-    zeros: list[Any] | None = None  # the shape and dtype of each output, if any may need zeros
+    zeros: list[Any] | None  # the shape and dtype of each output, if any may need zeros
     input_leases: list[Any]
-    lease: weakref.ref[Any] | None = None  # of the outputs, if any is kept
+    lease: weakref.ref[Any] | None  # of the outputs, if any is kept
     site: provenance.Site | None
 
 
@@ -69,6 +71,7 @@ class Recording:
             return
 
         entry, first, rule = Entry(), outputs[0], op.gradient_rule
+        entry.lease = entry.zeros = None
         if len(outputs) == 1 and first._dtype._is_differentiable:  # as nearly always
             serials: Sequence[int] = (first._serial,)
             producers[first._serial] = entry

@@ -38,6 +38,8 @@ class DirectPlan(dict[DType, Kernel | None]):
     Such an op takes one or two tensors of one dtype, and after one tensor, any axes or shapes.
     """
 
+    __slots__ = ("arity", "is_binary", "op", "output_dtype")
+
     def __init__(self, op: OpDef, is_binary: bool) -> None:
         self.op = op
         self.is_binary = is_binary
@@ -124,20 +126,23 @@ def with_shortcut(op: OpDef, operator: Binary, is_reflected: bool = False) -> Bi
 
     def shortcut(x: Any, y: Any) -> Any:
         state = local.state
-        device = state.direct_device
-        dtype, output = x._dtype, None
-        if type(x) is EagerTensor and x._device is device:
-            try:
-                z = _number(y, dtype, device) if type(y) in PYTHON_SCALARS and y else y
-                if type(z) is EagerTensor and z._dtype is dtype and z._device is device:
-                    left, right = (z, x) if is_reflected else (x, z)
-                    output = EagerTensor(plan[dtype](left._value, right._value), dtype, device)
-            except Exception:
-                pass
-        if output is None:
+        if type(x) is not EagerTensor or (device := x._device) is not state.direct_device:
+            return operator(x, y)
+        dtype = x._dtype
+        try:
+            if type(y) is EagerTensor:
+                z = y if y._dtype is dtype and y._device is device else None
+            else:
+                z = _number(y, dtype, device) if type(y) in PYTHON_SCALARS and y else None
+            if z is not None:
+                inputs = left, right = (z, x) if is_reflected else (x, z)
+                output = EagerTensor(plan[dtype](left._value, right._value), dtype, device)
+        except Exception:
+            z = None
+        if z is None:
             return operator(x, y)
         for recorder in state.recorders:
-            recorder.record(op, (left, right), {}, (output,))
+            recorder.record(op, inputs, {}, (output,))
         return output
 
     return shortcut
