@@ -14,15 +14,24 @@ from tfnb._src.core.op_def import OpDef, op
 from tfnb._src.core.signature import Bool, T
 from tfnb._src.ops import shape_rules
 from tfnb._src.ops.elementwise import comparison, predicate
+from tfnb._src.ops.large import is_large
 
 Less = comparison("Less", torch.lt, REAL, same_order)
 LessEqual = comparison("LessEqual", torch.le, REAL, same_order)
 Greater = comparison("Greater", torch.gt, REAL, same_order)
 GreaterEqual = comparison("GreaterEqual", torch.ge, REAL, same_order)
 
-IsNan = predicate("IsNan", torch.isnan, FLOATING)
-IsInf = predicate("IsInf", torch.isinf, FLOATING)
-IsFinite = predicate("IsFinite", torch.isfinite, FLOATING)
+
+def _test(name: str, ours: Callable[..., Any], numpys: np.ufunc) -> OpDef:
+    """On a large tensor, NumPy's tests are several times as fast as torch's."""
+    return predicate(
+        name, lambda x: torch.from_numpy(numpys(x.numpy())) if is_large(x) else ours(x), FLOATING
+    )
+
+
+IsNan = _test("IsNan", torch.isnan, np.isnan)
+IsInf = _test("IsInf", torch.isinf, np.isinf)
+IsFinite = _test("IsFinite", torch.isfinite, np.isfinite)
 
 
 def _equality(name: str, test: Callable[..., Any], when_incompatible: bool) -> OpDef:

@@ -8,11 +8,20 @@ from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.casting import Cast
 from tfnb._src.ops.comparison import NotEqual
 from tfnb._src.ops.elementwise import binary, conjugate
+from tfnb._src.ops.large import is_large
 from tfnb._src.ops.powers import Square
+
+
+def _zero_where_zero(guard: torch.Tensor, result: torch.Tensor) -> torch.Tensor:
+    # Most often there is no zero, and that is far quicker to see than it is to mask.
+    if is_large(guard) and guard.numpy().all():
+        return result
+    return result.masked_fill_(guard == 0, 0)
+
 
 DivNoNan: OpDef = binary(
     "DivNoNan",
-    lambda x, y: torch.div(x, y).masked_fill_(y == 0, 0),
+    lambda x, y: _zero_where_zero(y, torch.div(x, y)),
     INEXACT,
     gradients=(
         lambda upstream, y: DivNoNan(upstream, conjugate(y)),
@@ -21,7 +30,7 @@ DivNoNan: OpDef = binary(
 )
 MulNoNan: OpDef = binary(
     "MulNoNan",
-    lambda x, y: torch.mul(x, y).masked_fill_(y == 0, 0),
+    lambda x, y: _zero_where_zero(y, torch.mul(x, y)),
     INEXACT,
     gradients=(
         lambda upstream, y: MulNoNan(upstream, y),
@@ -36,7 +45,7 @@ def _one_unless_zero(x: Tensor) -> Tensor:
 
 Xdivy: OpDef = binary(
     "Xdivy",
-    lambda x, y: torch.div(x, y).masked_fill_(x == 0, 0),
+    lambda x, y: _zero_where_zero(x, torch.div(x, y)),
     INEXACT,
     gradients=(
         lambda upstream, x, y: upstream * Xdivy(_one_unless_zero(x), y),
@@ -45,7 +54,7 @@ Xdivy: OpDef = binary(
 )
 Xlogy: OpDef = binary(
     "Xlogy",
-    lambda x, y: torch.mul(x, y.log()).masked_fill_(x == 0, 0),
+    lambda x, y: _zero_where_zero(x, torch.mul(x, y.log())),
     INEXACT,
     gradients=(
         lambda upstream, x, y: upstream * Xlogy(_one_unless_zero(x), y),
@@ -54,7 +63,7 @@ Xlogy: OpDef = binary(
 )
 Xlog1py: OpDef = binary(
     "Xlog1py",
-    lambda x, y: torch.mul(x, y.log1p()).masked_fill_(x == 0, 0),
+    lambda x, y: _zero_where_zero(x, torch.mul(x, y.log1p())),
     INEXACT,
     gradients=(
         lambda upstream, x, y: upstream * Xlog1py(_one_unless_zero(x), y),

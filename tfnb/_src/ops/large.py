@@ -7,7 +7,7 @@ import torch
 
 # Up to this size torch too uses one thread, and costs more to call than NumPy.
 MAX_NUMPY_ELEMENTS = 2**15
-_PLAIN = (torch.float32, torch.float64, torch.int32, torch.int64)
+_PLAIN = (torch.float32, torch.float64, torch.int32, torch.int64, torch.bool)
 # Starting a thread takes about as long as NumPy does for a fifth of this many elements.
 _ELEMENTS_A_THREAD = 2**19
 

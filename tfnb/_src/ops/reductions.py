@@ -16,6 +16,7 @@ from tfnb._src.core.signature import Bool, Host, T, Tidx
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.casting import Cast
 from tfnb._src.ops.comparison import Equal
+from tfnb._src.ops.large import is_large
 from tfnb._src.ops.measuring import Size
 from tfnb._src.ops.selecting import Maximum
 from tfnb._src.ops.summing import BroadcastTo, Sum, reduced_axes, reduction_shape, with_kept_dims
@@ -106,16 +107,24 @@ def _shared_among_winners(
     return shares * with_kept_dims(upstream, input_shape, reduction_indices, keep_dims)
 
 
+def _logic(test: Any, extreme: Any, input: torch.Tensor, axes: Any, keep_dims: bool) -> Any:
+    """torch finds the least or the greatest byte 30 times as fast as it tests booleans."""
+    axes = reduced_axes(axes, input.ndim)
+    if axes and is_large(input):
+        return extreme(input.view(torch.uint8), axes, keep_dims).bool()
+    return test(input, axes, keep_dims)
+
+
 @op(Tidx=INDEX)
 def All(input: Bool, reduction_indices: Host[Tidx], *, keep_dims: bool = False) -> Bool:
     """Whether every element along the given axes is true."""
-    return torch.all(input, reduced_axes(reduction_indices, input.ndim), keep_dims)
+    return _logic(torch.all, torch.amin, input, reduction_indices, keep_dims)
 
 
 @op(name="Any", Tidx=INDEX)
 def AnyOf(input: Bool, reduction_indices: Host[Tidx], *, keep_dims: bool = False) -> Bool:
     """Whether some element along the given axes is true."""
-    return torch.any(input, reduced_axes(reduction_indices, input.ndim), keep_dims)
+    return _logic(torch.any, torch.amax, input, reduction_indices, keep_dims)
 
 
 for _op in (Mean, Max, Min, All.no_gradient(), AnyOf.no_gradient()):

@@ -150,8 +150,11 @@ def InTopKV2(predictions: Float32, targets: T, k: Host[T]) -> Bool:
     if not classes:
         return torch.zeros_like(targets, dtype=torch.bool)
     safe = targets.clamp(0, classes - 1)
-    better = (predictions > predictions.gather(1, safe.long().unsqueeze(1))).sum(1)
-    return (better < k) & (safe == targets) & predictions.isfinite().all(1)
+    own = predictions.gather(1, safe.long().unsqueeze(1))
+    # torch compares and adds far quicker if neither gives booleans.
+    better = torch.gt(predictions, own, out=torch.empty_like(predictions)).sum(1)
+    is_finite = predictions.amax(1).isfinite() & predictions.amin(1).isfinite()
+    return (better < k) & (safe == targets) & is_finite
 
 
 @InTopKV2.shape

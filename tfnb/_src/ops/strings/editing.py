@@ -1,6 +1,5 @@
 """Measuring, cutting and changing each string."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from tfnb._src.base.shapes import TensorShape, broadcast_shapes
 from tfnb._src.core import payloads
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import Int32, String, T
-from tfnb._src.ops.strings.elements import check_choice, collected, each, elementwise
+from tfnb._src.ops.strings.elements import check_choice, collected, each, elements, elementwise
 
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _UNITS = ("BYTE", "UTF8_CHAR")
@@ -29,10 +28,11 @@ def StringLength(input: String, *, unit: str = "BYTE") -> Int32:
     return each(len if unit == "BYTE" else _character_count, input, dtypes.int32)
 
 
-def _recased(x: np.ndarray, encoding: str, change: Callable[[Any], Any]) -> np.ndarray:
+def _recased(x: np.ndarray, encoding: str, method: str) -> np.ndarray:
     check_choice("encoding", encoding, "", "utf-8")
     if not encoding:
-        return each(change, x)
+        return each(getattr(bytes, method), x)
+    change = getattr(str, method)
     return each(lambda text: change(text.decode(errors="replace")).encode(), x)
 
 
@@ -40,14 +40,14 @@ def _recased(x: np.ndarray, encoding: str, change: Callable[[Any], Any]) -> np.n
 @op(host_only=True)
 def StringLower(input: String, *, encoding: str = "") -> String:
     """Lower case: of ASCII letters, or of all if the encoding is "utf-8"."""
-    return _recased(input, encoding, lambda text: text.lower())
+    return _recased(input, encoding, "lower")
 
 
 @elementwise
 @op(host_only=True)
 def StringUpper(input: String, *, encoding: str = "") -> String:
     """Upper case: of ASCII letters, or of all if the encoding is "utf-8"."""
-    return _recased(input, encoding, lambda text: text.upper())
+    return _recased(input, encoding, "upper")
 
 
 @elementwise
@@ -61,18 +61,19 @@ def _span(size: int, start: int, length: int) -> tuple[int, int]:
     if not -size <= start <= size:
         raise ValueError(f"pos {start} is out of range for a string of length {size}")
     start += size if start < 0 else 0
-    return start, size if length < 0 else min(size, start + length)
+    return start, size if length < 0 or start + length > size else start + length
 
 
 def _bytes_of(text: bytes, start: int, length: int) -> bytes:
-    return text[slice(*_span(len(text), int(start), int(length)))]
+    first, last = _span(len(text), start, length)
+    return text[first:last]
 
 
 def _characters_of(text: bytes, start: int, length: int) -> bytes:
     if text.isascii():
         return _bytes_of(text, start, length)
     edges = [*np.flatnonzero(np.frombuffer(text, np.uint8) >> 6 != 2), len(text)]
-    first, last = _span(len(edges) - 1, int(start), int(length))
+    first, last = _span(len(edges) - 1, start, length)
     return text[edges[first] : edges[last]]
 
 
@@ -82,9 +83,9 @@ def Substr(input: String, pos: T, len: T, *, unit: str = "BYTE") -> String:
     check_choice("unit", unit, *_UNITS)
     if pos.shape != len.shape:
         raise ValueError("pos and len must have the same shape")
-    triples = np.broadcast(input, payloads.as_numpy(pos), payloads.as_numpy(len))
+    arrays = np.broadcast_arrays(input, payloads.as_numpy(pos), payloads.as_numpy(len))
     part = _bytes_of if unit == "BYTE" else _characters_of
-    return collected((part(*triple) for triple in triples), triples.shape)
+    return collected(map(part, *map(elements, arrays)), arrays[0].shape)
 
 
 @Substr.no_gradient().shape

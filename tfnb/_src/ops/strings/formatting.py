@@ -1,5 +1,6 @@
 """Numbers to text, and back."""
 
+import contextlib
 import math
 import re
 from typing import Any
@@ -10,7 +11,7 @@ from tfnb._src.base import dtypes
 from tfnb._src.base.dtypes import DATA, INDEX, DType
 from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import OutType, String, T
-from tfnb._src.ops.strings.elements import check_choice, each, elementwise
+from tfnb._src.ops.strings.elements import check_choice, each, elements, elementwise
 
 
 @elementwise
@@ -83,4 +84,9 @@ def StringToNumber(string_tensor: String, *, out_type: DType = dtypes.float32) -
             ) from None
 
     with np.errstate(over="ignore"):
+        # Python reads plain decimals as TensorFlow does, and NumPy refuses what does not fit.
+        signs = b"0123456789.eE+" + b"-" * (not out_type.is_unsigned)
+        if not b"".join(elements(string_tensor)).translate(None, signs):
+            with contextlib.suppress(ValueError, OverflowError):
+                return each(float if out_type.is_floating else int, string_tensor, out_type)
         return each(parse, string_tensor, out_type)
