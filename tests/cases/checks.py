@@ -87,6 +87,34 @@ def _check_trace(case, recorded, concrete, inputs, their_shapes):
         assert_same(seen, expected, case, sparse_matters=False)
 
 
+def check_whole_step(case, recorded):
+    """With the tape inside the trace, and with inputs that the optimiser can fold."""
+    function, inputs = running.program(tf, case), running.tensors(tf, case)
+    results = function(*inputs)
+    seeds = [running.weights(tf, y) for y in running.outputs_of(tf, results)]
+    has_gradients = bool(seeds) and isinstance(recorded["gradients"], list)
+    has_gradients = has_gradients and "traced_gradients" not in recorded
+    is_plain = not any("python" in leaf for leaf in recorded["eager"])
+
+    def step(*given):
+        constants = map(tf.constant, list(case.inputs.values())[len(given) :])
+        tensors = [*given, *constants]
+        sources = [x for x in tensors if running.is_inexact(x)] * has_gradients
+        with tf.GradientTape() as tape:
+            tape.watch(sources)
+            result = function(*tensors)
+            outputs = running.outputs_of(tf, result)
+        return result, tape.gradient(outputs, sources, seeds) if sources else []
+
+    expected = _dense(running.gradients(tf, function, inputs), inputs) if has_gradients else []
+    for count in range(min(2, len(inputs) + 1)):
+        result, gradients = tf.function(step)(*inputs[:count])
+        if is_plain:
+            assert_same(running.describe(tf, result), recorded["eager"], case)
+        if expected:
+            assert_same(_dense(gradients, inputs), expected, case)
+
+
 def check_round_trip(case, recorded):
     """The graph gives the same values and gradients after it has been a string of bytes."""
     function, inputs = running.program(tf, case), running.tensors(tf, case)

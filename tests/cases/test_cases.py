@@ -60,6 +60,16 @@ def test_round_trip(case, recorded):
     checks.check_round_trip(case, recorded)
 
 
+def runs_both_ways(case, recorded):
+    results = recorded.get("traced"), recorded["eager"]
+    return bool(case.inputs) and all(isinstance(each, list) for each in results)
+
+
+@cases(runs_both_ways)
+def test_whole_step(case, recorded):
+    checks.check_whole_step(case, recorded)
+
+
 @cases(checks.has_derivatives)
 def test_derivatives(case, recorded):
     checks.check_derivatives(case)

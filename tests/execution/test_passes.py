@@ -109,3 +109,12 @@ def test_a_scalar_is_read_once_until_something_may_have_changed_it():
     assert [float(y) for y in f(rate)] == [6, 9]
     nodes = f.get_concrete_function(rate)._function.optimized().function.graph.nodes
     assert [node.type for node in nodes].count("Mul") == 2
+
+
+def test_folded_constants_that_inference_knew_only_in_part_stay_apart():
+    @tf.function
+    def f(x):
+        ids = [tf.reshape(tf.cast(tf.sqrt([each]), tf.int32), [-1]) for each in ([1.0], [4.0])]
+        return [tf.gather(x, each) for each in ids]
+
+    assert [float(y[0]) for y in f(tf.constant([5.0, 6.0, 7.0]))] == [6, 7]

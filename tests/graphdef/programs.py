@@ -38,8 +38,28 @@ def programs(tf):
         hidden = tf.nn.softplus(tf.nn.bias_add(rows @ [[1.0, 2.0], [-1.0, 0.5]], rows[0]))
         return tf.reduce_mean(hidden, axis=1)
 
+    def composed(x):
+        grid = tf.reshape(tf.sin(tf.range(32.0) * x[0]), [1, 4, 4, 2])
+        blocks = tf.nn.local_response_normalization(tf.nn.space_to_depth(grid, 2), 1, 2.0)
+        sparse = tf.SparseTensor([[0, 1], [0, 2], [1, 0]], grid[0, 0, 1:, 0], [2, 3])
+        same = [1, 1, 1, 1], "SAME"
+        parts = [
+            tf.nn.depth_to_space(blocks, 2),
+            tf.image.crop_and_resize(grid, [[0.1, 0.2, 0.9, 1.3]], [0], [2, 3], "bilinear", 0.5),
+            tf.nn.dilation2d(grid, grid[0, :2, :2], *same, "NHWC", [1, 2, 1, 1]),
+            tf.extract_volume_patches(grid[None], [1, 1, 2, 2, 1], [1, 1, 2, 1, 1], "VALID"),
+            tf.linalg.tensor_diag_part(tf.linalg.tensor_diag(x)),
+            tf.linalg.cross(grid[0, 0, :3, 0], grid[0, 1, :3, 1]),
+            tf.sparse.add(tf.sparse.softmax(sparse), tf.ones([2, 3])),
+            tf.sparse.reduce_sum(tf.sparse.reshape(sparse, [3, 2]), 0),
+            tf.sparse.segment_mean(grid[0], [0, 3, 1], [0, 0, 1]),
+            tf.sparse.segment_sqrt_n(grid[0], [0, 3, 1], [0, 0, 1], 3),
+        ]
+        return tf.concat([tf.reshape(part, [-1]) for part in parts], 0)
+
     plain = {f.__name__: f for f in (branches, loop, scan, nested_loops, layer)}
-    return plain | {f"{name}_gradient": differentiated(tf, f) for name, f in plain.items()}
+    gradients = {f"{name}_gradient": differentiated(tf, f) for name, f in plain.items()}
+    return plain | gradients | {"composed": composed}
 
 
 def trace(tf, program):

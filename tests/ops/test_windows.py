@@ -100,3 +100,9 @@ def test_max_pooling_runs_under_vmap():
     pool = functools.partial(MaxPool.kernel, ksize=(1, 2, 2, 1), strides=(1,) * 4, padding="SAME")
     images = torch.tensor(IMAGES)
     assert torch.equal(torch.vmap(pool)(images[:, None])[:, 0], pool(images))
+
+
+def test_a_raw_op_takes_lists_and_bytes_for_its_attributes():
+    x = tf.reshape(tf.range(3.0), [1, 1, 3, 1])
+    window = {"ksize": [1, 1, 2, 1], "strides": [1, 1, 1, 1], "padding": b"SAME"}
+    assert tf.raw_ops.MaxPool(input=x, **window).numpy().ravel().tolist() == [1, 2, 2]

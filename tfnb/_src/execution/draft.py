@@ -78,7 +78,7 @@ class Draft:
         if len(node.outputs) > 1 or like.op.type == "Placeholder":
             node.name += f"/value_{like.value_index}"
         node.outputs = [SymbolicTensor(node, 0, value._dtype, value.shape)]
-        node.outputs[0]._known = like._known
+        node.outputs[0]._known = Const.value_rule(**node.attrs)  # type: ignore[misc]
         return node.outputs[0]
 
     def rewrite(self, pass_name: str, visit: Callable[[Operation], Replacement | None]) -> None:

@@ -62,7 +62,10 @@ def raw_op(name: str) -> Callable[..., Any]:
             raise TypeError(f"{name} takes the keywords {list(own_names)}: {error}.") from None
         given = {own_names[public]: value for public, value in kwargs.items()}
         inputs = [given.pop(argument.name) for argument in op.signature.inputs]
-        result = op(*inputs, **{attr: value for attr, value in given.items() if value is not None})
+        # The fast path of dispatch takes attributes as kernels do: with tuples, and with text.
+        read = op.signature.attribute_readers
+        attrs = {k: read[k](v) if k in read else v for k, v in given.items() if v is not None}
+        result = op(*inputs, **attrs)
         return named_outputs(*result) if len(outputs) > 1 else result
 
     call.__name__ = call.__qualname__ = name

@@ -31,7 +31,7 @@ def connect() -> None:
     op_def.OP_MODULES.extend(["tfnb._src.formats.bundle.ops", "tfnb._src.graphdef.text_twins"])
     op_def.OP_MODULES.append("tfnb._src.formats.records.ops")
     op_def.OP_MODULES.append("tfnb._src.formats.summaries.ops")
-    op_def.OP_MODULES.append("tfnb._src.data.ops")
+    op_def.OP_MODULES.extend(["tfnb._src.data.ops", "tfnb._src.library.composed_twins"])
     for name, method in {**OPERATORS, "__getitem__": getitem}.items():
         setattr(Operand, name, method)
     attach_to_public_modules()
