@@ -309,7 +309,7 @@ def test_showing_a_pipeline_changes_nothing():
         "`Batch`",
         "`Cache`",
     ]
-    assert answer.rows[3].cells[2:4] == ("`['x'] int64[None]`", "5")
+    assert answer.rows[3].cells[2:4] == ("`['x'] int64[?]`", "5")
     assert [tensor.name for tensor in snapshot.tensors] == [f"element {i}['x']" for i in range(3)]
     assert listed(dataset) == listed(pipeline())
 
@@ -327,8 +327,8 @@ def test_a_pipeline_is_drawn_with_its_forks_and_functions():
     graph = at_object(pairs, "pairs", {}).answers[0].graph
     kinds = {node.name: node.type for node in graph.nodes}
     assert sorted((kinds[edge.start], kinds[edge.end], edge.label) for edge in graph.edges) == [
-        ("Batch", "elements", "float32[None]"),
-        ("Batch", "elements", "int64[None]"),
+        ("Batch", "elements", "float32[?]"),
+        ("Batch", "elements", "int64[?]"),
         ("Map", "Zip", "float32[]"),
         ("Range", "Map", "int64[]"),
         ("Range", "Zip", "int64[]"),

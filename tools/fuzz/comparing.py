@@ -35,7 +35,15 @@ def difference(ours: Any, theirs: Any, tolerance: float, gradients: bool) -> Dif
                 found = _of_shapes(*pair, theirs["values"][index])
             if found:
                 return f"{aspect}: {found[0]}", f"[{index}] {found[1]}"
-    return None
+    return _of_whole_steps(ours.get("whole step", []), tolerance)
+
+
+def _of_whole_steps(pairs: Any, tolerance: float) -> Difference | None:
+    """tfnb's graphs are held to its own eager results."""
+    if isinstance(pairs, tuple):
+        return f"whole step: {pairs[0]}", pairs[1]
+    found = (_of_arrays(traced, eager, tolerance) for eager, traced in pairs)
+    return next(((f"whole step: {kind}", details) for kind, details in filter(None, found)), None)
 
 
 def _of_errors(aspect: str, seen: Any, expected: Any) -> Difference | None:

@@ -46,7 +46,31 @@ def observe(tf: Any, call: Call, traced: bool) -> dict[str, Any]:
         )
         if traced:
             seen["static shapes"] = _outcome(static_shapes)
+        if tf.__name__ == "tfnb" and isinstance(seen.get("static shapes"), list):
+            seen["whole step"] = _outcome(lambda: _whole_steps(tf, function, call, seen))
     return seen
+
+
+def _whole_steps(tf: Any, function: Any, call: Call, seen: dict[str, Any]) -> list[Any]:
+    """Pairs of an eager result and that of a graph, with the tape in it and constants to fold."""
+    inputs, has_gradients = running.tensors(tf, call), isinstance(seen["gradients"], list)
+    seeds = [running.weights(tf, y) for y in running.outputs_of(tf, function(*inputs))]
+
+    def step(*given: Any) -> list[Any]:
+        tensors = [*given, *map(tf.constant, list(call.inputs.values())[len(given) :])]
+        sources = list(filter(running.is_inexact, tensors))
+        with tf.GradientTape() as tape:
+            tape.watch(sources)
+            results = [y for y in function(*tensors) if y is not None]
+            outputs = running.outputs_of(tf, results)
+        if outputs and sources and has_gradients:
+            results += tape.gradient(outputs, sources, seeds, unconnected_gradients="zero")
+        return results
+
+    traced, eager = tf.function(step, autograph=False), step()
+    graphs = [traced(*inputs[:count]) for count in (0, 1)]
+    pairs = [pair for each in graphs for pair in zip(eager, each, strict=True)]
+    return [(_plain(tf, x), _plain(tf, y)) for x, y in pairs if isinstance(x, tf.Tensor)]
 
 
 def _outcome(run: Callable[[], Any]) -> Any:

@@ -16,6 +16,7 @@ from tfnb._src.data.functions import Bound
 from tfnb._src.data.stages import sources
 from tfnb._src.data.stages.stage import INFINITE, UNKNOWN, Run, Stage
 from tfnb._src.snapshots import values
+from tfnb._src.snapshots.dataflow import shape_text
 from tfnb._src.snapshots.graphs import Graphs
 from tfnb._src.snapshots.lens import Lens
 from tfnb._src.snapshots.records import (
@@ -149,8 +150,7 @@ def _leaf_text(leaf: Any) -> str:
     kind = type(leaf).__name__.removesuffix("Spec").removesuffix("Tensor")
     if not hasattr(leaf, "shape"):
         return kind
-    sizes = "..." if leaf.shape.rank is None else ", ".join(map(str, leaf.shape))
-    return f"{kind.lower()} {leaf.dtype.name}[{sizes}]".lstrip()
+    return f"{kind.lower()} {leaf.dtype.name}{shape_text(values.sizes_of(leaf.shape))}".lstrip()
 
 
 def _spec_texts(spec: Any) -> list[str]:
