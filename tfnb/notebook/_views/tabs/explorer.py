@@ -49,9 +49,11 @@ def describe(
     """
     tree = Tree(graph)
     nodes = list(itertools.islice(tree.nodes(), MAX_INDEXED))
-    overview = _census(graph.title, [node for _, node in nodes], "Click a node for its details.")
-    if graph.kind == "pipeline":
-        overview = remark("Click a stage for its details. Double-click one to see its function.")
+    overview = (
+        stack(remark("Click a stage for its details. Double-click one to see its function."))
+        if graph.kind == "pipeline"
+        else _census(graph.title, [node for _, node in nodes], "Click a node for its details.")
+    )
 
     def answer(request: Any) -> Scene:
         sideways, constants, wanted = request
