@@ -13,6 +13,7 @@ from tfnb._src.core.op_def import op
 from tfnb._src.core.signature import T
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.elementwise import conjugate
+from tfnb._src.ops.large_products import by_onednn, suits_onednn
 from tfnb._src.ops.reshaping import Reshape
 from tfnb._src.ops.summing import unbroadcast
 
@@ -32,7 +33,8 @@ def _product_shape(a: TensorShape, b: TensorShape, flip_a: bool, flip_b: bool) -
 @op(outputs="product", T=INEXACT | INDEX)
 def MatMul(a: T, b: T, *, transpose_a: bool = False, transpose_b: bool = False) -> T:
     """The product of two matrices, either of which may be transposed first."""
-    return torch.mm(a.t() if transpose_a else a, b.t() if transpose_b else b)
+    a, b = a.t() if transpose_a else a, b.t() if transpose_b else b
+    return by_onednn(a, b) if suits_onednn(a, b) and a.ndim == 2 else torch.mm(a, b)
 
 
 @MatMul.shape
@@ -62,7 +64,8 @@ def BatchMatMulV2(x: T, y: T, *, adj_x: bool = False, adj_y: bool = False) -> T:
     """The products of two stacks of matrices, with broadcasting. `adj` takes an adjoint first."""
     if x.ndim < 2 or y.ndim < 2:  # torch would take a vector
         raise ValueError("Not matrices")
-    return torch.matmul(x.mH if adj_x else x, y.mH if adj_y else y)
+    x, y = x.mH if adj_x else x, y.mH if adj_y else y
+    return by_onednn(x, y) if suits_onednn(x, y) else torch.matmul(x, y)
 
 
 @BatchMatMulV2.shape
