@@ -193,6 +193,30 @@ def test_make_batched_features_dataset():
     assert [labels[:, 0].tolist() for _, labels in listed(batches)] == [[0, 1, 2, 0], [1, 2]]
 
 
+@pytest.mark.parametrize("size", [1, 2, 3, 5, 20])
+@pytest.mark.parametrize("drop_remainder", [False, True])
+def test_batches_straight_from_a_reader_are_those_of_its_elements(tmp_path, size, drop_remainder):
+    contents = [[b"a", b"", b"c\0"], [], [b"d", b"e"], [b"f", b"g", b"h"]]
+    paths = [tmp_path / str(index) for index in range(len(contents))]
+    for path, records in zip(paths, contents, strict=True):
+        path.write_bytes(b"".join(map(framed, records)) + b"cut" * (len(records) == 2))
+    reader = tf.data.TFRecordDataset(paths)
+    direct, by_element = (
+        [batch.tolist() for batch in listed(each.batch(size, drop_remainder).ignore_errors())]
+        for each in (reader, reader.skip(0))
+    )
+    assert direct == by_element
+    assert size > 1 or direct == [[record] for records in contents for record in records]
+
+
+def test_a_checkpoint_between_batches_of_lines_keeps_its_place(file, tmp_path):
+    batches = tf.data.TextLineDataset([file(b"a\nb\nc\n")] * 2).batch(2)
+    first, second = iter(batches), iter(batches)
+    next(first), next(first)
+    tf.train.Checkpoint(it=second).read(tf.train.Checkpoint(it=first).write(tmp_path / "place"))
+    assert [batch.numpy().tolist() for batch in second] == [[b"b", b"c"]]
+
+
 def test_lines_and_fixed_records(file):
     path = file(codecs.BOM_UTF8 + b"a\r\n\nb")
     assert listed(tf.data.TextLineDataset(path)) == [b"a", b"", b"b"]

@@ -11,6 +11,7 @@ import torch
 
 from tfnb._src.base import errors
 from tfnb._src.data import structure
+from tfnb._src.data.stages.files import StringReader
 from tfnb._src.data.stages.rows import rows_of, stacker
 from tfnb._src.data.stages.sources import Listed
 from tfnb._src.data.stages.stage import UNKNOWN, Stage, Transformation, require_positive
@@ -35,10 +36,15 @@ class Batch(Transformation):
         self.stack = stacker(self.input.spec, self)
 
     def __next__(self) -> Element:
+        if type(self) is Batch and isinstance(self.source, StringReader):
+            strings = self.source.strings(self.batch_size)
+            return [np.array(self.if_enough(strings, self.batch_size), object)]
         return self.joined(self.rows(self.batch_size))
 
     def rows(self, count: int) -> list[Element]:
-        rows = list(itertools.islice(self.source, count))
+        return self.if_enough(list(itertools.islice(self.source, count)), count)
+
+    def if_enough(self, rows: list[Any], count: int) -> list[Any]:
         if not rows or (self.drop_remainder and len(rows) < count):
             raise StopIteration
         return rows

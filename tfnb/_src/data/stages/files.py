@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import collections
+import contextlib
 import copy
 import io
 import itertools
@@ -39,7 +40,7 @@ class FileReader(Transformation):
         raise NotImplementedError
 
     def element_of(self, record: Any) -> Element:
-        return [np.array(record, object)]
+        raise NotImplementedError
 
     def begin(self) -> None:
         super().begin()
@@ -51,8 +52,11 @@ class FileReader(Transformation):
             for record in self.records:
                 self.given += 1
                 return self.element_of(record)
-            self.path, self.given = paths.as_text(next(self.source)[0].item()), 0
-            self.records = self.opened_file()
+            self.open_next_file()
+
+    def open_next_file(self) -> None:
+        self.path, self.given = paths.as_text(next(self.source)[0].item()), 0
+        self.records = self.opened_file()
 
     def opened_file(self) -> Iterator[Any]:
         # A generator of this very object would be a cycle, which keeps the file open.
@@ -67,7 +71,27 @@ class FileReader(Transformation):
             collections.deque(itertools.islice(self.records, self.given), maxlen=0)
 
 
-class Records(FileReader):
+class StringReader(FileReader):
+    """Each record is an element, as it is."""
+
+    def element_of(self, record: bytes) -> Element:
+        return [np.array(record, object)]
+
+    def strings(self, count: int) -> list[bytes]:
+        """The next records, or all that are left. A batch then needs no tensor for each."""
+        taken: list[bytes] = []
+        with contextlib.suppress(StopIteration):
+            while True:
+                for record in itertools.islice(self.records, count - len(taken)):
+                    self.given += 1
+                    taken.append(record)
+                if len(taken) == count:
+                    break
+                self.open_next_file()
+        return taken
+
+
+class Records(StringReader):
     def records_in(self, path: str) -> Iterator[bytes]:
         return tfrecord.read_records(path, self.compression)
 
@@ -94,7 +118,7 @@ def read_elements(path: str, kind: str, spec: Any) -> Iterator[Element]:
         yield element
 
 
-class FixedLengthRecords(FileReader):
+class FixedLengthRecords(StringReader):
     record_bytes: int
     header_bytes: int
     footer_bytes: int
@@ -141,7 +165,7 @@ def lines_of(path: str, kind: str) -> Iterator[bytes]:
                 yield line.encode("latin-1")
 
 
-class Lines(FileReader):
+class Lines(StringReader):
     def records_in(self, path: str) -> Iterator[bytes]:
         with compression.reading(path, self.compression) as file:
             _skip_byte_order_mark(file, path)
