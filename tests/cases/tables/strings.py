@@ -53,6 +53,8 @@ add(r"""
     S.regex_replace("aXbX", "(?i)(x)", r"\\\1", False), S.regex_full_match("a" * 99, "(a*)*b")
     S.regex_replace("a", "(?<=a)", "")
     S.substr("abc", 4, 1)
+    [S.substr(["abc", "defgh"], p, n) for p in (-3, -2, 0, 3) for n in (-1, 0, 1, 2, 9)]
+    S.substr(["abcd", "ab"], -3, 1)
     S.format("{} and {}", (x, ids.values), summarize=1)
     S.format("{} and {}", [x])
 """)

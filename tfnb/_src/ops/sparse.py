@@ -86,8 +86,8 @@ def SparseReorder(input_indices: Int64, input_values: T, input_shape: Int64) -> 
     # A stable sort for each axis needs no flat index, which a huge shape would overflow.
     order = torch.arange(len(input_indices), device=input_indices.device)
     for column in reversed(input_indices.unbind(1)):
-        order = order[column[order].argsort(stable=True)]
-    return input_indices[order], input_values[order]
+        order = order.take(column.take(order).argsort(stable=True))
+    return input_indices.index_select(0, order), input_values.index_select(0, order)
 
 
 @SparseReorder.shape

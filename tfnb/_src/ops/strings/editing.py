@@ -77,12 +77,23 @@ def _characters_of(text: bytes, start: int, length: int) -> bytes:
     return text[edges[first] : edges[last]]
 
 
+def _all_alike(strings: np.ndarray, start: int, length: int) -> list[bytes] | None:
+    """The same slice of every string, unless one is too short for it to start."""
+    texts, end = elements(strings), start + length
+    if abs(start) > min(map(len, texts), default=0):
+        return None
+    part = slice(start, None if length < 0 or start < 0 <= end else end)
+    return [text[part] for text in texts]
+
+
 @op(T=INDEX, host_only=True)
 def Substr(input: String, pos: T, len: T, *, unit: str = "BYTE") -> String:
     """A part of each string. A negative `pos` counts from the end; a negative `len` means all."""
     check_choice("unit", unit, *_UNITS)
     if pos.shape != len.shape:
         raise ValueError("pos and len must have the same shape")
+    if unit == "BYTE" and not pos.ndim and (pieces := _all_alike(input, int(pos), int(len))):
+        return collected(pieces, input.shape)
     arrays = np.broadcast_arrays(input, payloads.as_numpy(pos), payloads.as_numpy(len))
     part = _bytes_of if unit == "BYTE" else _characters_of
     return collected(map(part, *map(elements, arrays)), arrays[0].shape)
