@@ -75,6 +75,11 @@ with tf.GradientTape() as tape:
     y = x * x
 z = y + 1  # <- outside-tape
 tape.jacobian(z, x)
+## a Jacobian with zeros asked for
+with tf.GradientTape() as tape:
+    y = x * x
+z = y + 1  # <- outside-tape is zero
+tape.jacobian(z, x, unconnected_gradients="zero")
 ## sound: a metric after the tape
 with tf.GradientTape() as tape:
     loss = tf.reduce_sum(x * x)
@@ -432,6 +437,50 @@ with tf.GradientTape() as tape:
 tape.gradient(losses, [x, w])
 """)
 def test_unconnected(source):
+    check(source)
+
+
+@each_program("""
+## a source that nobody watched
+rows = tf.ones([2, 3])
+with tf.GradientTape() as tape:
+    y = tf.sin(rows)
+j = tape.batch_jacobian(y, rows)  # <- not-watched `j` is zero
+## an op without a gradient, row by row
+rows = tf.Variable(tf.ones([2, 3]))
+with tf.GradientTape(persistent=True) as tape:
+    y = tf.round(rows)  # <- not-differentiable is zero
+tape.batch_jacobian(y, rows, experimental_use_pfor=False)
+## in a traced function
+@tf.function
+def f(rows):
+    with tf.GradientTape() as tape:
+        tape.watch(rows)
+        y = tf.sin(rows)
+    z = 2 * y  # <- outside-tape is zero
+    return tape.batch_jacobian(z, rows)
+f(tf.ones([2, 3]))
+## sound: zeros were asked for
+rows = tf.Variable(tf.ones([2, 3]))
+with tf.GradientTape() as tape:
+    y = tf.round(rows)
+tape.batch_jacobian(y, rows, unconnected_gradients="zero")
+## sound: the slope is zero
+rows = tf.Variable(tf.ones([2, 3]))
+with tf.GradientTape() as tape:
+    y = tf.nn.relu(-rows)
+tape.batch_jacobian(y, rows)
+## sound: a Hessian for each row
+rows = tf.ones([2, 3])
+with tf.GradientTape() as outer:
+    outer.watch(rows)
+    with tf.GradientTape() as inner:
+        inner.watch(rows)
+        y = tf.sin(rows)
+    slopes = inner.gradient(y, rows)
+outer.batch_jacobian(slopes, rows)
+""")
+def test_zeros_that_batch_jacobian_gives_in_place_of_none(source):
     check(source)
 
 

@@ -11,14 +11,15 @@ from tfnb._src.autodiff.lease import Ledger, lease_outputs
 from tfnb._src.autodiff.recording import Recording
 from tfnb._src.autodiff.tape import (
     UnconnectedGradients,
+    as_missing,
     differentiable_leaves,
     identity_of,
-    wants_zeros,
 )
 from tfnb._src.base import nest, provenance
 from tfnb._src.core import context
 from tfnb._src.core.context import local, observers
 from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.observer import Missing
 from tfnb._src.core.op_def import OpDef
 from tfnb._src.core.tensor import EagerTensor
 from tfnb._src.ops.indexed_slices import densified
@@ -81,14 +82,14 @@ class ForwardAccumulator:
 
     def jvp(self, primals: Any, unconnected_gradients: Any = UnconnectedGradients.NONE) -> Any:
         """The tangent of each tensor in a nest: None, or zeros on request, if it has none."""
-        fills_zeros = wants_zeros(unconnected_gradients)
+        missing = as_missing(unconnected_gradients)
 
         def tangent_of(value: Any) -> Any:
             (leaf,) = differentiable_leaves(value, "What `jvp` is asked about", AttributeError)
             tangent = self._tangents.get(identity_of(leaf)._serial)
             for observer in observers if tangent is None else ():
-                observer.tangent_missing(self, leaf, fills_zeros)
-            if tangent is None and fills_zeros:
+                observer.tangent_missing(self, leaf, missing)
+            if tangent is None and missing is Missing.ZEROS:
                 return vector_space.zeros_like(identity_of(leaf), leaf.dtype)
             return tangent
 

@@ -16,6 +16,7 @@ from tfnb._src.base.log import get_logger
 from tfnb._src.core import hooks
 from tfnb._src.core.context import local, observers
 from tfnb._src.core.conversion import convert_to_tensor
+from tfnb._src.core.observer import Missing
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.indexed_slices import IndexedSlices
 from tfnb._src.values.variable import Variable
@@ -28,13 +29,14 @@ class UnconnectedGradients(enum.Enum):
     ZERO = "zero"
 
 
-def wants_zeros(unconnected_gradients: Any) -> bool:
+def as_missing(unconnected_gradients: Any, unasked: Missing = Missing.NONE) -> Missing:
     try:
-        return UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
+        wants_zeros = UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
     except ValueError:
         raise ValueError(
             f"`unconnected_gradients` must be 'none' or 'zero', not {unconnected_gradients!r}."
         ) from None
+    return Missing.ZEROS if wants_zeros else unasked
 
 
 def differentiable_leaves(value: Any, role: str, error: type[Exception]) -> list[Any]:
@@ -164,7 +166,7 @@ class GradientTape:
         depend on gets None, or zeros if `unconnected_gradients` asks for them.
         """
         self._check_usable()
-        fills_zeros = wants_zeros(unconnected_gradients)
+        missing = as_missing(unconnected_gradients)
         target_leaves = differentiable_leaves(target, "The target", AttributeError)
         source_leaves = differentiable_leaves(sources, "A source", AttributeError)
         _warn_of_integers(nest.flatten(target), "target tensor")
@@ -186,9 +188,9 @@ class GradientTape:
                 observer.backward_finished(self, gradients)
                 if gradients is not None:
                     ends = target_leaves, source_leaves
-                    observer.gradients_taken(self, *ends, gradients, fills_zeros)
+                    observer.gradients_taken(self, *ends, gradients, missing)
 
-        if fills_zeros:
+        if missing is Missing.ZEROS:
             gradients = [
                 vector_space.zeros_like(identity_of(leaf), leaf.dtype) if g is None else g
                 for leaf, g in zip(source_leaves, gradients, strict=True)

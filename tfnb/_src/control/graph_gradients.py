@@ -8,11 +8,12 @@ from typing import Any
 from tfnb._src.autodiff import vector_space
 from tfnb._src.autodiff.backprop import backpropagate
 from tfnb._src.autodiff.recording import Recording
-from tfnb._src.autodiff.tape import differentiable_leaves, identity_of, wants_zeros
+from tfnb._src.autodiff.tape import as_missing, differentiable_leaves, identity_of
 from tfnb._src.control.looping import LoopBuilder
 from tfnb._src.core import context, scopes
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.graph import Graph, Operation, SymbolicTensor
+from tfnb._src.core.observer import Missing
 from tfnb._src.execution.pruning import needed_nodes
 from tfnb._src.execution.replay import Replay
 from tfnb._src.ops import tensor_lists as lists
@@ -40,7 +41,7 @@ def gradients(
     6.0
     """
     graph = _current_graph("tf.gradients")
-    fills_zeros = wants_zeros(unconnected_gradients)
+    fills_zeros = as_missing(unconnected_gradients) is Missing.ZEROS
     targets = [graph.capture(convert_to_tensor(y)) for y in _as_list(ys)]
     leaves = differentiable_leaves(_as_list(xs), "Each of `xs`", TypeError)
     sources = [graph.capture(identity_of(leaf)) for leaf in leaves]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +24,14 @@ class Execution:
     end: int = 0
     outputs: Sequence[Any] = ()
     error: Exception | None = None
+
+
+class Missing(enum.Enum):
+    """What a caller gets for a gradient that does not exist."""
+
+    NONE = enum.auto()
+    ZEROS = enum.auto()
+    UNASKED_ZEROS = enum.auto()  # `batch_jacobian` gives them whatever it is told
 
 
 class Observer:
@@ -85,7 +94,7 @@ class Observer:
         """`tape.gradient` has a gradient or None for each source. It failed if given None."""
 
     def gradients_taken(
-        self, tape: Any, targets: Any, sources: Any, gradients: Sequence[Any], fills_zeros: bool
+        self, tape: Any, targets: Any, sources: Any, gradients: Sequence[Any], missing: Missing
     ) -> None:
         """A gradient or a Jacobian is known. Targets and sources are flat, with variables whole."""
 
@@ -95,7 +104,7 @@ class Observer:
     def accumulator_closed(self, accumulator: Any) -> None:
         """A ForwardAccumulator stopped carrying tangents."""
 
-    def tangent_missing(self, accumulator: Any, target: Any, fills_zeros: bool) -> None:
+    def tangent_missing(self, accumulator: Any, target: Any, missing: Missing) -> None:
         """`jvp` was asked about a tensor or a variable that has no tangent."""
 
     def trace_chosen(self, function: Any, concrete: Any, key: Any) -> None:

@@ -12,9 +12,9 @@ from tfnb._src.autodiff.recording import Recording
 from tfnb._src.autodiff.tape import (
     GradientTape,
     arrange_like,
+    as_missing,
     differentiable_leaves,
     identity_of,
-    wants_zeros,
 )
 from tfnb._src.base import dtypes, nest
 from tfnb._src.base.shapes import SCALAR, TensorShape
@@ -24,6 +24,7 @@ from tfnb._src.core import context
 from tfnb._src.core.context import executing_eagerly
 from tfnb._src.core.conversion import convert_to_tensor
 from tfnb._src.core.gradient_rule import DeferredShape, kept_shape
+from tfnb._src.core.observer import Missing
 from tfnb._src.core.tensor import Tensor
 from tfnb._src.ops.assertions import Assert
 from tfnb._src.ops.casting import Cast
@@ -50,9 +51,8 @@ def jacobian(
     target = _one_tensor(target, "The target")
     leaves = differentiable_leaves(sources, "A source", AttributeError)
     shape = _shape(target)
-    stacks = rows.compute(target, shape, leaves, wants_zeros(unconnected_gradients))
-    for observer in context.observers:
-        observer.gradients_taken(tape, [target], leaves, stacks, False)
+    missing = as_missing(unconnected_gradients)
+    stacks = rows.compute(target, shape, leaves, missing)
     return arrange_like(
         sources,
         [
@@ -72,7 +72,7 @@ def batch_jacobian(
 ) -> Any:
     """What `GradientTape.batch_jacobian` returns. As in TensorFlow, that is never None."""
     rows = _RowsOfJacobian(tape, "batch_jacobian", parallel_iterations, use_pfor)
-    wants_zeros(unconnected_gradients)
+    missing = as_missing(unconnected_gradients, Missing.UNASKED_ZEROS)
     target, source = _one_tensor(target, "The target"), _one_tensor(source, "The source")
     batch = target.shape.with_rank_at_least(2)[:1]
     if not batch.is_compatible_with(source.shape.with_rank_at_least(2)[:1]):
@@ -85,7 +85,7 @@ def batch_jacobian(
         problem = "The target and the source must have the same number of rows, but have shapes"
         Assert(shape[0] == source_shape[0], [problem, shape, source_shape])
 
-    (stack,) = rows.compute(target, shape[1:], [source], fills_zeros=True)
+    (stack,) = rows.compute(target, shape[1:], [source], missing)
     stack = Reshape(stack, [_size(shape[1:]), shape[0], _size(source_shape[1:])])
     static = batch.merge_with(source.shape[:1]) + target.shape[1:] + source.shape[1:]
     return _reshaped(Transpose(stack, [1, 0, 2]), shape, source_shape[1:], static)
@@ -109,10 +109,20 @@ class _RowsOfJacobian:
         self.tape = tape
         self.use_pfor = use_pfor
         self.chunk = chunk if use_pfor else 1
+        self.is_connected: list[bool] = []  # of each source, once a row has run
 
-    def compute(self, target: Any, shape: Any, sources: list[Any], fills_zeros: bool) -> list[Any]:
+    def compute(self, target: Any, shape: Any, sources: list[Any], missing: Missing) -> list[Any]:
         """For each source, its gradients stacked: one for each element of the target's last axes,
         which have `shape`."""
+        stacks = self._stacks(target, shape, sources, missing is not Missing.NONE)
+        found = [
+            x if is_real else None for x, is_real in zip(stacks, self.is_connected, strict=True)
+        ]
+        for observer in context.observers:
+            observer.gradients_taken(self.tape, [target], sources, found, missing)
+        return stacks
+
+    def _stacks(self, target: Any, shape: Any, sources: list[Any], fills_zeros: bool) -> list[Any]:
         tape, count, whole = self.tape, _size(shape), _shape(target)
         identities = [identity_of(x) for x in sources]
 
@@ -124,6 +134,7 @@ class _RowsOfJacobian:
                     seed = BroadcastTo(Reshape(Cast(is_chosen, DstT=target.dtype), shape), whole)
                     seed.set_shape(target.shape)
             found = backpropagate(tape._recording, [identity_of(target)], [seed], identities)
+            self.is_connected = [g is not None for g in found]
             return [
                 vector_space.zeros_like(x, source.dtype)
                 if g is None and fills_zeros

@@ -11,7 +11,7 @@ from tfnb._src.base.provenance import GradientSite, Site
 from tfnb._src.core import devices
 from tfnb._src.core.context import local
 from tfnb._src.core.devices import Placement
-from tfnb._src.core.observer import Execution
+from tfnb._src.core.observer import Execution, Missing
 from tfnb._src.execution.codegen import placement_of
 from tfnb._src.ops.indexed_slices import IndexedSlices
 from tfnb._src.snapshots import names
@@ -158,7 +158,7 @@ class Detective(GuardedObserver):
 
     @event
     def gradients_taken(
-        self, tape: Any, targets: Any, sources: Any, gradients: Sequence[Any], fills_zeros: bool
+        self, tape: Any, targets: Any, sources: Any, gradients: Sequence[Any], missing: Missing
     ) -> None:
         rows = [g.values if type(g) is IndexedSlices else g for g in gradients]
         self.nonfinite.finish_backward(payloads_of(rows))
@@ -171,7 +171,7 @@ class Detective(GuardedObserver):
                 *self.flow.notes_on(recording).watches,
             }
             tracked = held & set(map(names.serial_of, (*targets, *sources)))
-        self.gradients.check(tape, targets, sources, gradients, fills_zeros, tracked)
+        self.gradients.check(tape, targets, sources, gradients, missing, tracked)
 
     @event
     def accumulator_opened(self, accumulator: Any) -> None:
@@ -183,11 +183,11 @@ class Detective(GuardedObserver):
         self.flow.note_closing(accumulator._recording)
 
     @event
-    def tangent_missing(self, accumulator: Any, target: Any, fills_zeros: bool) -> None:
+    def tangent_missing(self, accumulator: Any, target: Any, missing: Missing) -> None:
         if accumulator._recording in self.flow.tapes:  # or else it ran unseen, and kept no ops
             primals = accumulator._primals
             tracked, nothing = set(map(names.serial_of, primals)), [None] * len(primals)
-            self.gradients.check(accumulator, [target], primals, nothing, fills_zeros, tracked)
+            self.gradients.check(accumulator, [target], primals, nothing, missing, tracked)
 
     @event
     def function_traced(self, concrete: Any, start: int, end: int) -> None:

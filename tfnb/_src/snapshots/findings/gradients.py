@@ -11,6 +11,7 @@ from tfnb._src.autodiff.forward import ForwardAccumulator
 from tfnb._src.autodiff.tape import GradientTape, identity_of
 from tfnb._src.base import provenance
 from tfnb._src.base.provenance import Site
+from tfnb._src.core.observer import Missing
 from tfnb._src.snapshots.findings.casebook import Case, Casebook
 from tfnb._src.snapshots.findings.causes import SOURCE, Cause, Inquiry
 from tfnb._src.snapshots.findings.flow import Flow
@@ -42,14 +43,14 @@ class GradientChecks:
         targets: Sequence[Any],
         sources: Sequence[Any],
         gradients: Sequence[Any],
-        fills_zeros: bool,
+        missing: Missing,
         tracked: set[int],
     ) -> None:
         notes = self.flow.notes_on(tape._recording)
-        missing = tuple([index for index, g in enumerate(gradients) if g is None])
+        absent = tuple([index for index, g in enumerate(gradients) if g is None])
         opened = notes.spans[0][0] if notes.spans else 0
         may_be_late = any(time > max(opened, x) + 1 for x, (time, _) in notes.watches.items())
-        if not targets or not (missing or notes.has_returns or may_be_late):
+        if not targets or not (absent or notes.has_returns or may_be_late):
             return
 
         site = provenance.user_site()
@@ -58,7 +59,7 @@ class GradientChecks:
         spots = self.words.spot(site), self.words.spot(getattr(maker, "site", None))
         if len(self._repeats) > MAX_CALLS:
             self._repeats.clear()
-        repeats = self._repeats[spots, missing, notes.has_returns]
+        repeats = self._repeats[spots, absent, notes.has_returns]
         repeats.count += 1
         if repeats.count > ALWAYS_SEARCHED and repeats.count.bit_count() > 1:
             self._count_again(repeats)
@@ -67,7 +68,7 @@ class GradientChecks:
         search = Search(self.flow, tape._recording, [identity_of(x) for x in targets])
         inquiry = Inquiry(search, self.words, named_leaves(), targets, site, tape._site, tracked)
         inquiry.is_forward = isinstance(tape, ForwardAccumulator)
-        found = _causes(inquiry, sources, gradients, fills_zeros)
+        found = _causes(inquiry, sources, gradients, missing)
         if inquiry.is_forward:  # One tangent sums over the primals, and need not use them all.
             found = {key: x for key, x in found.items() if key[0].kind != "unconnected"} or found
         if not found and any(map(self.flow.has_forgotten, search.unknown)):
@@ -107,7 +108,7 @@ class GradientChecks:
 
 
 def _causes(
-    inquiry: Inquiry, sources: Sequence[Any], gradients: Sequence[Any], fills_zeros: bool
+    inquiry: Inquiry, sources: Sequence[Any], gradients: Sequence[Any], missing: Missing
 ) -> dict[tuple[Cause, str], list[Any]]:
     """The sources that each cause affects, and what it did to their gradients."""
     search, found = inquiry.search, defaultdict(list)
@@ -126,8 +127,9 @@ def _causes(
         elif has_floats and _is_part(inquiry, source):
             continue
         else:
-            outcome, cause = "is zero" if fills_zeros else "is None", inquiry.why_none(source)
-            if cause and fills_zeros and cause.kind not in _FAULTS_DESPITE_ZEROS:
+            outcome = "is None" if missing is Missing.NONE else "is zero"
+            cause = inquiry.why_none(source)
+            if cause and missing is Missing.ZEROS and cause.kind not in _FAULTS_DESPITE_ZEROS:
                 continue
         if cause is not None:
             found[cause._replace(link=None), outcome].append(source)
