@@ -217,6 +217,14 @@ def test_a_checkpoint_between_batches_of_lines_keeps_its_place(file, tmp_path):
     assert [batch.numpy().tolist() for batch in second] == [[b"b", b"c"]]
 
 
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [(b"a\r\rb\r", [b"a", b"", b"b"]), (b"a\rb\nc\rd", [b"ab", b"cd"]), (b"a", [b"a"]), (b"", [])],
+)
+def test_a_lone_cr_ends_a_line_only_in_a_file_without_lf(file, content, lines):
+    assert listed(tf.data.TextLineDataset(file(content))) == lines
+
+
 def test_lines_and_fixed_records(file):
     path = file(codecs.BOM_UTF8 + b"a\r\n\nb")
     assert listed(tf.data.TextLineDataset(path)) == [b"a", b"", b"b"]

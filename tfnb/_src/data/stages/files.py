@@ -169,7 +169,11 @@ class Lines(StringReader):
     def records_in(self, path: str) -> Iterator[bytes]:
         with compression.reading(path, self.compression) as file:
             _skip_byte_order_mark(file, path)
-            for line in file:
+            first = file.readline()
+            if not first.endswith(b"\n"):  # With no LF in the whole file, a CR ends a line.
+                yield from first.splitlines()
+                return
+            for line in itertools.chain([first], file):
                 yield line.replace(b"\r", b"").removesuffix(b"\n")
 
 
