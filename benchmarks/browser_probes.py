@@ -10,23 +10,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
-
 from tests.browser import lab, large_graph
-from tools.chromium import find_chromium
 
 
 def graph_seconds() -> float:
     """From running `%tf show` to the live, folded drawing of 10,000 nodes, the first time."""
-    expect.set_options(timeout=lab.PATIENCE_S * 1000)
     with (
         tempfile.TemporaryDirectory() as home,
         lab.serve(Path(home)) as server,
-        sync_playwright() as playwright,
+        lab.chromium() as browser,
     ):
-        browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=lab.NO_BACKGROUND_TRAFFIC
-        )
         page = browser.new_page(viewport={"width": 1400, "height": 1300})
         notebook = lab.Notebook(page, server, server.write(large_graph.SET_UP))
         notebook.run_all()

@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Locator, Page, expect
 
 from tests.browser import lab
 from tools import ROOT
-from tools.chromium import find_chromium
 
 SET_UP = """\
 import tensorflow as tf
@@ -167,15 +166,11 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"  # On a busy machine, threads swamp the times of small ops.
     options.folder.mkdir(parents=True, exist_ok=True)
-    expect.set_options(timeout=lab.PATIENCE_S * 1000)
     with (
         tempfile.TemporaryDirectory() as home,
         lab.serve(Path(home)) as server,
-        sync_playwright() as playwright,
+        lab.chromium() as browser,
     ):
-        browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=lab.NO_BACKGROUND_TRAFFIC
-        )
         # Tall enough for the whole notebook, since JupyterLab renders only what is in view.
         context = browser.new_context(
             viewport={"width": 1180, "height": 8000},

@@ -6,10 +6,8 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import lab
-from tools.chromium import find_chromium
 
 # Notebook 7 logs these as it starts, before any cell has run.
 _NOTEBOOK_7_START_UP = re.compile(
@@ -26,11 +24,8 @@ def server(tmp_path_factory):
 # Playwright keeps an event loop running in this thread, which later tests must not inherit.
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=lab.PATIENCE_S * 1000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=find_chromium(), args=lab.NO_BACKGROUND_TRAFFIC
-        )
+    with lab.chromium() as running:
+        yield running
 
 
 @pytest.fixture

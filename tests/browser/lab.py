@@ -14,11 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
-from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+
+from tools.chromium import find_chromium
 
 REPOSITORY = Path(__file__).parents[2]
 PATIENCE_S = 120
-NO_BACKGROUND_TRAFFIC = [
+_NO_BACKGROUND_TRAFFIC = [
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -120,6 +122,15 @@ def serve(home: Path) -> Iterator[Server]:
             process.wait(PATIENCE_S)
         except subprocess.TimeoutExpired:
             process.kill()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    expect.set_options(timeout=PATIENCE_S * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=find_chromium(), args=_NO_BACKGROUND_TRAFFIC
+        )
 
 
 class Notebook:
